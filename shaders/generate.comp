@@ -23,7 +23,7 @@ path camera_path(uvec2 tag)
     sequence s = tag_sequence(tag);
     uvec2 size = JOB(tag).size;
     vec2 from_center = vec2(pixel_position(min(s.pixel, size.x * size.y - 1u), size)) + 0.5
-                       - 0.5 * vec2(size) + filter_sample(sequence_point(s, USE_FILTER));
+                       - JOB(tag).center + filter_sample(sequence_point(s, USE_FILTER));
     mat2x3 pixel_axes = mat2x3(JOB(tag).right, JOB(tag).down);
     float pixel = length(pixel_axes[0]);
     bool parallel = job_has(tag, JOB_ORTHOGRAPHIC);

@@ -106,7 +106,9 @@ struct job {
     uint64_t lamp_tree;
     uint64_t tiles;   // uvec2: a tile and its samples so far; 0 for all pixels in order
     uint64_t compass; // see compass.h
+    uint64_t decals;
     uvec2 size;
+    vec2 center; // where the line of sight crosses the film, in pixels from its top left
 
     vec3 eye;
     uint flags;
@@ -145,7 +147,7 @@ struct job {
     uint first_sample;
     uint sample_count;
 };
-LAYOUT_SIZE(job, 288)
+LAYOUT_SIZE(job, 304)
 
 #define JOB_LIMIT 64
 #define ROUND_LIMIT 16

@@ -203,8 +203,9 @@ const struct look *look_acquire(struct renderer *renderer, const struct device_s
 
 struct shot {
     atomic_uint references;
-    struct shot *original; // of a scaled one, which borrows all that it holds; or NULL
-    uint64_t identity;     // of all but its size
+    struct shot *original; // of a scaled or cropped one, which borrows all that it holds; or NULL
+    uint64_t identity;     // of all but its size and crop
+    uvec2 whole_size;      // before any cropping
     const struct device_scene *scene;
     const struct device_environment *environment;
     const struct device_pose *device_pose;

@@ -126,6 +126,8 @@ static void find_lights(struct job *job, const struct shot *shot)
 void job_resize(struct job *job, const struct shot *shot, uvec2 size)
 {
     job->size = size;
+    job->center[0] = 0.5f * (float)size.x;
+    job->center[1] = 0.5f * (float)size.y;
     aim_camera(job, shot->camera, shot->scene->scene);
 }
 

@@ -46,8 +46,14 @@ struct shot *shot_create(struct renderer *renderer, const struct view *view, uve
 struct shot *shot_create_with(struct renderer *renderer, const struct view *view, uvec2 size,
                               struct stage_listener listener, struct error *err);
 
-// The same camera at another size, in microseconds. The picture's height covers what it did.
+// The same camera at another size, in microseconds. The picture's height covers what it did before
+// any cropping.
 struct shot *shot_scaled(struct shot *shot, uvec2 size, struct error *err);
+
+// Part of the picture, in microseconds. Its pixels see just what those of the whole would. Crops
+// of one size have the same pattern of noise unless their films have different seeds. Their films
+// must not be `steady`.
+struct shot *shot_cropped(struct shot *shot, uvec2 origin, uvec2 size, struct error *err);
 
 struct shot *shot_retain(struct shot *shot);
 void shot_release(struct shot *shot); // accepts NULL, and leaves slow freeing to another thread

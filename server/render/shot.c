@@ -108,6 +108,7 @@ struct shot *shot_create_with(struct renderer *renderer, const struct view *view
     shot->background = view->background;
     shot->quality_db = view->render.quality_db;
     shot->identity = identity_of(shot, view);
+    shot->whole_size = size;
     shot->job = job_of(shot, view, size);
     return shot;
 }
@@ -118,18 +119,44 @@ struct shot *shot_create(struct renderer *renderer, const struct view *view, uve
     return shot_create_with(renderer, view, size, (struct stage_listener){0}, err);
 }
 
-struct shot *shot_scaled(struct shot *shot, uvec2 size, struct error *err)
+static struct shot *shot_borrow(struct shot *shot, uvec2 size, struct error *err)
 {
-    struct shot *scaled = shot_allocate(size, err);
-    if (!scaled)
+    struct shot *copy = shot_allocate(size, err);
+    if (!copy)
         return NULL;
     // Not the count, which other threads may be changing.
     size_t start = offsetof(struct shot, identity);
-    memcpy((char *)scaled + start, (char *)shot + start, sizeof *shot - start);
-    atomic_init(&scaled->references, 1);
-    scaled->original = shot_retain(shot->original ? shot->original : shot);
+    memcpy((char *)copy + start, (char *)shot + start, sizeof *shot - start);
+    atomic_init(&copy->references, 1);
+    copy->original = shot_retain(shot->original ? shot->original : shot);
+    return copy;
+}
+
+struct shot *shot_scaled(struct shot *shot, uvec2 size, struct error *err)
+{
+    struct shot *scaled = shot_borrow(shot, size, err);
+    if (!scaled)
+        return NULL;
+    scaled->whole_size = size;
     job_resize(&scaled->job, shot, size);
     return scaled;
+}
+
+struct shot *shot_cropped(struct shot *shot, uvec2 origin, uvec2 size, struct error *err)
+{
+    uvec2 room = shot->job.size;
+    if ((uint64_t)origin.x + size.x > room.x || (uint64_t)origin.y + size.y > room.y) {
+        error_set(err, ERROR_LIMIT, "a crop of %ux%u at %u, %u passes the edge of a %ux%u picture",
+                  size.x, size.y, origin.x, origin.y, room.x, room.y);
+        return NULL;
+    }
+    struct shot *cropped = shot_borrow(shot, size, err);
+    if (!cropped)
+        return NULL;
+    cropped->job.size = size;
+    cropped->job.center[0] -= (float)origin.x;
+    cropped->job.center[1] -= (float)origin.y;
+    return cropped;
 }
 
 struct shot *shot_retain(struct shot *shot)
@@ -151,7 +178,10 @@ void shot_release(struct shot *shot)
 
 uint64_t shot_key(const struct shot *shot)
 {
-    return XXH3_64bits_withSeed(&shot->job.size, sizeof shot->job.size, shot->identity);
+    const struct job *job = &shot->job;
+    const double frame[] = {shot->whole_size.x, shot->whole_size.y, job->size.x,
+                            job->size.y,        job->center[0],     job->center[1]};
+    return XXH3_64bits_withSeed(frame, sizeof frame, shot->identity);
 }
 
 const char *shot_variant(const struct shot *shot, size_t index)

@@ -109,12 +109,12 @@ TEST(the_variant_that_a_model_starts_in_has_the_key_of_none)
     shot_release(shot);
 }
 
-static struct frame develop(struct shot *shot, uvec2 size)
+static struct frame develop(struct shot *shot, uvec2 size, uint32_t samples)
 {
     struct error err;
     struct film *film = film_create(rig_renderer(), &err);
     expect_ok(film && film_restart(film, shot, (struct film_options){0}, &err), &err);
-    struct frame frame = rig_develop(film, size, 2, PICTURE_LINEAR);
+    struct frame frame = rig_develop(film, size, samples, PICTURE_LINEAR);
     film_destroy(film);
     return frame;
 }
@@ -133,10 +133,57 @@ TEST(a_scaled_shot_is_the_shot_of_that_size_and_outlives_its_original)
     shot_release(large);
     shot_release(half);
     assert_int_equal(shot_key(scaled), shot_key(direct));
-    struct frame wanted = develop(direct, size), got = develop(scaled, size);
+    struct frame wanted = develop(direct, size, 2), got = develop(scaled, size, 2);
     expect_near(frame_distance(&got, &wanted), 0, 0);
     shot_release(direct);
     shot_release(scaled);
+}
+
+// A shift of one pixel would change those on the cube's outline by half.
+static void expect_crop_matches_whole(void)
+{
+    struct error err;
+    uvec2 size = {21, 16}, part = {9, 7};
+    struct shot *whole = shot_at(size);
+    struct shot *most = shot_cropped(whole, (uvec2){7, 1}, (uvec2){14, 12}, &err);
+    struct shot *cropped = shot_cropped(most, (uvec2){4, 1}, part, &err);
+    struct frame all = develop(whole, size, 128), got = develop(cropped, part, 128);
+    for (uint32_t i = 0; i < part.x * part.y; i++)
+        expect_near(got.pixels[i][0], all.pixels[(2 + i / part.x) * size.x + 11 + i % part.x][0],
+                    0.08);
+    struct estimate range = frame_estimate(&got, 0);
+    assert_true(range.max - range.min > 0.8);
+    shot_release(whole);
+    shot_release(most);
+    shot_release(cropped);
+}
+
+TEST(a_cropped_shot_sees_what_that_part_of_the_whole_does)
+{
+    rig_open("{'nodes': [{'shape': 'cube'}], 'materials': [{}]}");
+    rig_patch("{'camera': {'position': [3, 4, 8]}, 'materials': {'#0': {'baseColor': '#000000'}}}");
+    expect_crop_matches_whole();
+    rig_patch("{'camera': {'aperture': 0.5, 'focusDistance': 7}}");
+    expect_crop_matches_whole();
+    rig_patch("{'camera': {'projection': 'orthographic', 'aperture': 0}}");
+    expect_crop_matches_whole();
+}
+
+TEST(each_crop_has_a_key_of_its_own_and_stays_within_the_picture)
+{
+    rig_open("{'nodes': [{'shape': 'cube'}], 'materials': [{}]}");
+    struct error err;
+    uvec2 half = {SIDE / 2, SIDE / 2};
+    struct shot *whole = shot_at((uvec2){SIDE, SIDE});
+    struct shot *middle = shot_cropped(whole, (uvec2){SIDE / 4, SIDE / 4}, half, &err);
+    struct shot *corner = shot_cropped(whole, half, half, &err);
+    assert_int_not_equal(shot_key(middle), shot_key(corner));
+    assert_int_not_equal(shot_key(middle), key_at(half));
+    expect_error(shot_cropped(corner, (uvec2){1, 0}, half, &err), &err, "passes the edge");
+    expect_error(shot_cropped(whole, (uvec2){0, UINT32_MAX}, half, &err), &err, "passes the edge");
+    shot_release(whole);
+    shot_release(middle);
+    shot_release(corner);
 }
 
 static int setup(void **state)
@@ -153,6 +200,8 @@ int main(void)
         cmocka_unit_test(spelling_does_not_change_the_key),
         cmocka_unit_test(the_variant_that_a_model_starts_in_has_the_key_of_none),
         cmocka_unit_test(a_scaled_shot_is_the_shot_of_that_size_and_outlives_its_original),
+        cmocka_unit_test(a_cropped_shot_sees_what_that_part_of_the_whole_does),
+        cmocka_unit_test(each_crop_has_a_key_of_its_own_and_stays_within_the_picture),
     };
     return cmocka_run_group_tests(tests, setup, rig_teardown);
 }
