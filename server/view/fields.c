@@ -100,6 +100,8 @@ static const struct field top_level[] = {
      .right = RIGHT_LIGHTING, .effect = VIEW_RESTARTED, .offset = offsetof(struct view, lights)},
     {"variant", FIELD_NAME, "One of the model's material variants.",
      RESTARTS(variant, RIGHT_VARIANT)},
+    {"options", FIELD_NAMES, "The choice in each of the product's groups. Unset, its default.",
+     .entry_limit = VIEW_OPTION_LIMIT, .right = RIGHT_VARIANT, .effect = VIEW_RESTARTED},
     {"materials", FIELD_MAP,
      "Overrides, by glTF name or by index as `#3`. A factor multiplies its texture.",
      .members = view_material_fields, .entry_limit = VIEW_MATERIAL_LIMIT,

@@ -8,6 +8,7 @@
 enum field_type {
     FIELD_GROUP,      // an object of `members`
     FIELD_MAP,        // an object whose keys are names, each with an object of `members`
+    FIELD_NAMES,      // an object whose keys are names, each with a name; it is not stored
     FIELD_FLOAT,      // float
     FIELD_DOUBLE,     // double
     FIELD_INTEGER,    // uint32_t
@@ -20,6 +21,9 @@ enum field_type {
     FIELD_BACKGROUND, // struct view_background: a colour, or one of `choices`
     FIELD_TEXTURE,    // false, a name, or an object of `members`; it fills a material's `slot`
 };
+
+// The `offset` of a value that is only read from the document.
+#define FIELD_UNSTORED SIZE_MAX
 
 struct field {
     const char *key;
@@ -69,7 +73,8 @@ struct texture_entry {
 // Whether the field's JSON is an object of members or of entries, rather than one value.
 static inline bool field_is_object(const struct field *field, const cJSON *json)
 {
-    return field->type == FIELD_TEXTURE ? cJSON_IsObject(json) : field->members != NULL;
+    return field->type == FIELD_TEXTURE ? cJSON_IsObject(json)
+                                        : field->members || field->type == FIELD_NAMES;
 }
 
 // The whole document, as a group.

@@ -37,6 +37,13 @@ static uint64_t hash_value(uint64_t hash, const struct field *field, const cJSON
     return value.name ? view_hash_name(hash, value.name) : hash;
 }
 
+static uint64_t hash_names(uint64_t hash, const cJSON *names)
+{
+    for (const cJSON *entry = names->child; entry; entry = entry->next)
+        hash = view_hash_name(view_hash_name(hash, entry->string), entry->valuestring);
+    return hash;
+}
+
 uint64_t view_hash_field(uint64_t hash, const struct field *field, const cJSON *json,
                          uint32_t rights)
 {
@@ -46,6 +53,8 @@ uint64_t view_hash_field(uint64_t hash, const struct field *field, const cJSON *
         return field->effect == VIEW_RESTARTED && field->right & rights
                    ? hash_value(hash, field, json)
                    : hash;
+    if (field->type == FIELD_NAMES)
+        return field->right & rights ? hash_names(hash, json) : hash;
     if (field->type == FIELD_GROUP)
         return hash_members(hash, field, json, rights);
     if (field->type == FIELD_TEXTURE)

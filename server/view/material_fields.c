@@ -25,6 +25,9 @@ static const struct field texture[] = {
 };
 
 const struct field view_material_fields[] = {
+    {"from", FIELD_NAME,
+     "`LIBRARY/MATERIAL` or `plain`: it becomes that one, then the rest applies.",
+     .offset = FIELD_UNSTORED, .right = RIGHT_MATERIALS, .effect = VIEW_RESTARTED},
     {"baseColor", FIELD_COLOR, "The surface's colour.", MATERIAL(base_color), RANGE(0, 1)},
     {"opacity", FIELD_FLOAT, "Alpha. Below 1, an opaque material blends unless `alphaMode` is set.",
      MATERIAL(opacity), RANGE(0, 1)},

@@ -109,6 +109,23 @@ static bool sets(struct entry_match match, const char *key)
            || cJSON_GetObjectItemCaseSensitive(match.entries[1], key);
 }
 
+// Which sides are drawn stays, since that is a fact of the mesh. Factors multiply their textures,
+// so a map of metalness needs a factor of 1.
+static bool start_afresh(struct material *material, const cJSON *entry, struct error *err)
+{
+    const char *from = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(entry, "from"));
+    if (!from)
+        return true;
+    if (strcmp(from, VIEW_PLAIN_MATERIAL) != 0)
+        return fail_as(err, ERROR_NOT_FOUND, "no library is at hand for \"%.160s\"", from);
+    const cJSON *map = cJSON_GetObjectItemCaseSensitive(entry, "metallicRoughnessTexture");
+    uint32_t double_sided = material->double_sided;
+    *material = material_default();
+    material->double_sided = double_sided;
+    material->metallic = cJSON_IsString(map) || cJSON_HasObjectItem(map, "image") ? 1 : 0;
+    return true;
+}
+
 bool overrides_apply(struct view_materials *resolved, uint32_t index, struct entry_match match,
                      const struct model *model, struct error *err)
 {
@@ -116,6 +133,8 @@ bool overrides_apply(struct view_materials *resolved, uint32_t index, struct ent
     struct material *material = &resolved->materials[index];
     for (int i = 0; i < 2; i++) {
         const cJSON *entry = match.entries[i];
+        if (!start_afresh(material, entry, err))
+            return false;
         field_store_given(material, map, entry);
         for (const cJSON *item = entry ? entry->child : NULL; item; item = item->next) {
             const struct field *field = view_field_member(map, item->string);

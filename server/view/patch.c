@@ -158,7 +158,7 @@ static bool merge_entries(cJSON *object, const struct place *place, struct merge
     if (!sort_entries(&patches, place->patch, place->field->entry_limit, merge->err))
         return fail_at(place, merge->err);
     struct field group = *place->field;
-    group.type = FIELD_GROUP;
+    group.type = group.type == FIELD_NAMES ? FIELD_NAME : FIELD_GROUP;
     const cJSON *before = place->before ? place->before->child : NULL;
     for (size_t i = 0; before || i < patches.count;) {
         int order = !before              ? 1
@@ -186,8 +186,8 @@ static cJSON *merged_object(const struct place *place, struct merge *merge)
         error_set(merge->err, ERROR_INVALID, "must be an object");
         ok = fail_at(place, merge->err);
     }
-    if (ok
-        && (place->field->type == FIELD_MAP ? merge_entries : merge_members)(object, place, merge))
+    bool is_map = place->field->type == FIELD_MAP || place->field->type == FIELD_NAMES;
+    if (ok && (is_map ? merge_entries : merge_members)(object, place, merge))
         return object;
     cJSON_Delete(object);
     return NULL;

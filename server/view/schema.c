@@ -45,6 +45,12 @@ static void print_name_limits(FILE *out)
     fprintf(out, "\"minLength\":1,\"maxLength\":%d", VIEW_NAME_LIMIT_BYTES);
 }
 
+static void print_name(FILE *out)
+{
+    fputs("\"type\":[\"string\",\"null\"],", out);
+    print_name_limits(out);
+}
+
 static void print_field(FILE *out, const struct field *field);
 
 static void print_members(FILE *out, const struct field *parent, const char *type)
@@ -76,7 +82,9 @@ static void print_map(FILE *out, const struct field *field)
     print_name_limits(out);
     fputs("},\"additionalProperties\":{", out);
     const struct field *materials = view_field_member(&view_root, "materials");
-    if (field != materials && field->members == materials->members)
+    if (field->type == FIELD_NAMES)
+        print_name(out);
+    else if (field != materials && field->members == materials->members)
         fputs("\"$ref\":\"#/properties/materials/additionalProperties\"", out);
     else
         print_members(out, field, OBJECT_OR_NULL);
@@ -90,6 +98,7 @@ static void print_type(FILE *out, const struct field *field)
         print_members(out, field, field == &view_root ? "\"object\"" : OBJECT_OR_NULL);
         break;
     case FIELD_MAP:
+    case FIELD_NAMES:
         print_map(out, field);
         break;
     case FIELD_FLOAT:
@@ -116,8 +125,7 @@ static void print_type(FILE *out, const struct field *field)
         print_color(out, field);
         break;
     case FIELD_NAME:
-        fputs("\"type\":[\"string\",\"null\"],", out);
-        print_name_limits(out);
+        print_name(out);
         break;
     case FIELD_CHOICE:
         print_choices(out, field);

@@ -188,7 +188,7 @@ void field_store_given(void *base, const struct field *parent, const cJSON *obje
 {
     for (const cJSON *item = object ? object->child : NULL; item; item = item->next) {
         const struct field *field = view_field_member(parent, item->string);
-        if (!field->members) {
+        if (!field->members && field->offset != FIELD_UNSTORED) {
             struct field_value value = field_value(field, item);
             field_store(base, field, &value);
         }

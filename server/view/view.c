@@ -62,7 +62,7 @@ static bool store_members(struct view *view, const struct view *current, const s
             ok = store_members(view, current, field, json, err);
         } else if (field->type == FIELD_MAP) {
             ok = !json || map_hold(view, current, field, json, err);
-        } else {
+        } else if (field->type != FIELD_NAMES) {
             struct field_value value = field_value(field, json);
             field_store(view, field, &value);
         }

@@ -75,7 +75,7 @@ enum view_right {
     RIGHT_SCENE = 1 << 0,
     RIGHT_CAMERA = 1 << 1,
     RIGHT_LIGHTING = 1 << 2, // environment, background, floor and lights
-    RIGHT_VARIANT = 1 << 3,
+    RIGHT_VARIANT = 1 << 3,  // and options
     RIGHT_MATERIALS = 1 << 4,
     RIGHT_RENDER = 1 << 5,
     RIGHT_DISPLAY = 1 << 6,
@@ -89,7 +89,12 @@ enum {
     VIEW_MATERIAL_LIMIT = 1024, // in `materials`, and again under all `nodes` together
     VIEW_NODE_LIMIT = 4096,
     VIEW_LIGHT_LIMIT = 4096,
+    VIEW_OPTION_LIMIT = 256,
 };
+
+// The one value of a material's `from` that needs no library: white, matte and not a metal. A
+// library's material reaches the renderer as this one with all of its fields (catalog/product.h).
+#define VIEW_PLAIN_MATERIAL "plain"
 
 // Checks and copies a document, or starts from {} if it is NULL. Names of assets, and of what
 // a model holds, are checked later, by shot_create. A view is immutable, so any thread may
@@ -108,7 +113,7 @@ struct view_change {
     enum view_effect effect;
     // Paths of the fields that got another value than the patch asked for: static, ended by NULL.
     // A number outside its field's own range is refused, never clamped.
-    const char *clamped[4];
+    const char *clamped[8];
 };
 
 // Applies a JSON Merge Patch (RFC 7386), whole or not at all: `current` is never changed, and on

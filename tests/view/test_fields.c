@@ -18,9 +18,9 @@ static const struct promise {
     {"camera", RIGHT_CAMERA, VIEW_RESTARTED},       {"environment", RIGHT_LIGHTING, VIEW_RESTARTED},
     {"background", RIGHT_LIGHTING, VIEW_RESTARTED}, {"floor", RIGHT_LIGHTING, VIEW_RESTARTED},
     {"lights", RIGHT_LIGHTING, VIEW_RESTARTED},     {"variant", RIGHT_VARIANT, VIEW_RESTARTED},
-    {"materials", RIGHT_MATERIALS, VIEW_RESTARTED}, {"nodes", RIGHT_NODES, VIEW_RESTARTED},
-    {"animation", RIGHT_NODES, VIEW_RESTARTED},     {"render", RIGHT_RENDER, VIEW_RESTARTED},
-    {"display", RIGHT_DISPLAY, VIEW_REDISPLAYED},
+    {"options", RIGHT_VARIANT, VIEW_RESTARTED},     {"materials", RIGHT_MATERIALS, VIEW_RESTARTED},
+    {"nodes", RIGHT_NODES, VIEW_RESTARTED},         {"animation", RIGHT_NODES, VIEW_RESTARTED},
+    {"render", RIGHT_RENDER, VIEW_RESTARTED},       {"display", RIGHT_DISPLAY, VIEW_REDISPLAYED},
 };
 
 // A legal value other than the default.
@@ -35,6 +35,8 @@ static cJSON *other_value(const struct field *field)
         return quoted_json("[0.25, 0.5, 0.75]");
     case FIELD_NAME:
         return cJSON_CreateString("other");
+    case FIELD_NAMES:
+        return quoted_json("{'group':'other'}");
     case FIELD_CHOICE:
     case FIELD_BACKGROUND:
         return cJSON_CreateString(field->choices[1]);
@@ -55,7 +57,7 @@ static void check_promise(const cJSON *patch, const struct promise *promise)
     assert_int_equal(change.effect, promise->effect);
     assert_int_equal(view_seed(&before) != view_seed(&after), promise->effect == VIEW_RESTARTED);
     assert_int_equal(view_materials_key(&before) != view_materials_key(&after),
-                     promise->right == RIGHT_MATERIALS || promise->right == RIGHT_VARIANT);
+                     promise->right == RIGHT_MATERIALS || strcmp(promise->key, "variant") == 0);
     expect_ok(view_patch(&again, &after, patch, 0, &change, &err), &err);
     assert_int_equal(change.effect, VIEW_UNCHANGED);
     view_destroy(&before);

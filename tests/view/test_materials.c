@@ -68,6 +68,19 @@ TEST(a_name_reaches_all_that_bear_it_and_an_index_wins)
     }
 }
 
+TEST(from_starts_a_material_afresh)
+{
+    struct material wanted = material_default(), got;
+    wanted.metallic = 0;
+    wanted.ior = 2;
+    got = material_under("{'materials':{'wood':{'sheenRoughness':0.5},"
+                         " '#0':{'from':'plain','ior':2}}}",
+                         0);
+    assert_memory_equal(&got, &wanted, sizeof got);
+    got = material_under("{'materials':{'#0':{'from':'plain','metallicRoughnessTexture':'a'}}}", 0);
+    assert_true(got.metallic == 1 && got.slot_mask == 1u << SLOT_METALLIC_ROUGHNESS);
+}
+
 TEST(each_override_reaches_its_member_and_no_other)
 {
     struct material got = material_under(
@@ -161,6 +174,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_variant_changes_only_the_parts_that_it_maps),
         cmocka_unit_test(a_name_reaches_all_that_bear_it_and_an_index_wins),
+        cmocka_unit_test(from_starts_a_material_afresh),
         cmocka_unit_test(each_override_reaches_its_member_and_no_other),
         cmocka_unit_test(every_texture_slot_has_one_field),
         cmocka_unit_test(opacity_blends_unless_the_mode_is_given),
