@@ -63,14 +63,35 @@ static bool same_authority(const struct site *origin, const struct site *other)
            && (origin->port ? origin->port : usual) == (other->port ? other->port : usual);
 }
 
-// DNS rebinding needs a name that the attacker controls: no address is one, and neither is
-// localhost or a name under it (RFC 6761, 6.3).
-static bool cannot_be_rebound(const char *name)
+static bool ipv4_is_loopback(const void *address)
+{
+    return *(const uint8_t *)address == IN_LOOPBACKNET;
+}
+
+static bool address_is_loopback(const struct sockaddr *address)
+{
+    if (address->sa_family == AF_INET)
+        return ipv4_is_loopback(&((const struct sockaddr_in *)address)->sin_addr);
+    const struct in6_addr *ipv6 = &((const struct sockaddr_in6 *)address)->sin6_addr;
+    return address->sa_family == AF_INET6
+           && (IN6_IS_ADDR_LOOPBACK(ipv6)
+               || (IN6_IS_ADDR_V4MAPPED(ipv6) && ipv4_is_loopback(ipv6->s6_addr + 12)));
+}
+
+// RFC 6761, 6.3 reserves localhost and the names under it.
+static bool name_is_loopback(const char *name)
 {
     struct in_addr address;
     const char *last_dot = strrchr(name, '.');
-    return *name == '[' || inet_pton(AF_INET, name, &address) == 1
-           || strcmp(last_dot ? last_dot + 1 : name, "localhost") == 0;
+    return strcmp(last_dot ? last_dot + 1 : name, "localhost") == 0 || strcmp(name, "[::1]") == 0
+           || (inet_pton(AF_INET, name, &address) == 1 && ipv4_is_loopback(&address));
+}
+
+// DNS rebinding needs a name that the attacker controls, and no address is one.
+static bool cannot_be_rebound(const char *name)
+{
+    struct in_addr address;
+    return *name == '[' || inet_pton(AF_INET, name, &address) == 1 || name_is_loopback(name);
 }
 
 static bool host_is_allowed(const struct access_policy *policy, const struct site *host)
@@ -91,7 +112,7 @@ static bool origin_is_allowed(const struct access_policy *policy, const struct s
             && same_authority(origin, &allowed))
             return true;
     // Either scheme: behind a proxy that ends TLS, the server cannot tell its own.
-    return same_authority(origin, host);
+    return same_authority(origin, host) || name_is_loopback(origin->name);
 }
 
 bool access_policy_check(const struct access_policy *policy, struct error *err)
@@ -106,9 +127,10 @@ bool access_policy_check(const struct access_policy *policy, struct error *err)
     return true;
 }
 
-bool access_admit(struct access_grant *grant, const struct access_policy *policy, const char *host,
-                  const char *origin, struct error *err)
+bool access_admit(struct access_grant *grant, const struct access_policy *policy,
+                  struct access_caller caller, struct error *err)
 {
+    const char *host = caller.host, *origin = caller.origin;
     *grant = (struct access_grant){0};
     struct site server, page;
     if (!host || !parse_host(&server, host))
@@ -120,5 +142,8 @@ bool access_admit(struct access_grant *grant, const struct access_policy *policy
         return fail_as(err, ERROR_FORBIDDEN,
                        "the origin \"%.200s\" is not allowed; see --allow-origin", origin);
     grant->rights = RIGHTS_ALL;
+    grant->manages = address_is_loopback(caller.address) && !caller.proxied
+                     && name_is_loopback(server.name)
+                     && (!origin || same_authority(&page, &server));
     return true;
 }

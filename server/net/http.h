@@ -1,5 +1,4 @@
-// The HTTP routes, on libmicrohttpd's thread. Every request passes the access check here, those
-// for the WebSocket included.
+// The thread that serves HTTP, with libmicrohttpd, and its workers.
 #pragma once
 
 #include "net/listener.h"
@@ -16,5 +15,5 @@ struct http_services {
 struct http *http_start(struct listener *listener, struct http_services services,
                         struct error *err);
 
-// Waits for the requests that are waiting for a scene. Accepts NULL.
+// Waits for the requests that workers have. Accepts NULL.
 void http_stop(struct http *http);

@@ -1,5 +1,7 @@
 #include "net/scenes.h"
 
+#include "catalog/catalog.h"
+
 static bool add_scene_names(cJSON *array, const char *const *names)
 {
     for (; *names; names++) {
@@ -17,7 +19,7 @@ static bool add_strings(cJSON *array, const char *const *strings)
     return !*strings;
 }
 
-cJSON *scenes_list(const struct catalog *catalog)
+static cJSON *scenes_list(const struct catalog *catalog)
 {
     cJSON *list = cJSON_CreateObject();
     cJSON *scenes = cJSON_AddArrayToObject(list, "scenes");
@@ -37,7 +39,7 @@ static bool add_corner(cJSON *bounds, const char *key, const struct scene *scene
     return cJSON_AddItemToObjectCS(bounds, key, cJSON_CreateDoubleArray(corner, 3));
 }
 
-cJSON *scenes_describe(struct catalog *catalog, const char *name, struct error *err)
+static cJSON *scenes_describe(struct catalog *catalog, const char *name, struct error *err)
 {
     const struct scene *scene = catalog_scene(catalog, name, (struct stage_listener){0}, err);
     if (!scene)
@@ -52,4 +54,15 @@ cJSON *scenes_describe(struct catalog *catalog, const char *name, struct error *
     cJSON_Delete(description);
     error_set(err, ERROR_INTERNAL, "out of memory");
     return NULL;
+}
+
+bool scenes_get(struct call *call)
+{
+    return reply_json(&call->reply, MHD_HTTP_OK, scenes_list(call->desk->catalog), &call->err);
+}
+
+bool scene_get(struct call *call)
+{
+    cJSON *description = scenes_describe(call->desk->catalog, call->name, &call->err);
+    return description && reply_json(&call->reply, MHD_HTTP_OK, description, &call->err);
 }

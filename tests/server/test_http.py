@@ -30,9 +30,9 @@ def test_the_page_and_all_it_names_are_served_with_safe_headers(server):
 
 def test_a_known_file_is_not_sent_again(server):
     connection = server.http()
-    tag = server.get("/viewer.js", method="HEAD").headers["ETag"]
+    tag = server.get("/icon.svg", method="HEAD").headers["ETag"]
     for known, status in (tag, 304), ('"0"', 200), (f"W/{tag}", 304):
-        connection.request("GET", "/viewer.js", headers={"If-None-Match": known})
+        connection.request("GET", "/icon.svg", headers={"If-None-Match": known})
         response = connection.getresponse()
         assert (response.status, bool(response.read())) == (status, status == 200)
     connection.close()
@@ -44,9 +44,10 @@ def test_other_paths_are_not_found(server, path):
 
 
 def test_other_methods_are_refused(server):
-    response = server.get("/v1/scenes/sail", method="DELETE")
+    response = server.get("/v1/scenes", method="DELETE")
     expect_error(response, 405, "invalid", "GET")
-    assert response.headers["Allow"] == "GET, HEAD"
+    assert response.headers["Allow"] == "GET, HEAD, OPTIONS"
+    expect_error(server.get("/v1/scene", method="POST"), 404, "not_found", "nothing at")
 
 
 def test_the_server_is_healthy_and_becomes_ready(server):
@@ -80,13 +81,18 @@ def test_scenes_are_listed_and_described(server):
         ("render.example", "https://render.example", 200),
         ("render.example:443", "https://render.example", 200),
         ("localhost", "https://shop.example", 200),
+        ("localhost:8080", "http://localhost:3000", 200),
+        ("render.example", "https://app.localhost", 200),
+        ("localhost:8080", "http://127.0.0.2:3000", 200),
+        ("localhost:8080", "http://[::1]:3000", 200),
         ("rebound.example", None, 403),
         ("rebound.example", "http://rebound.example", 403),
         ("localhost.rebound.example", None, 403),
         ("127.0.0.1.rebound.example", None, 403),
         ("notlocalhost", None, 403),
-        ("localhost:8080", "http://localhost:3000", 403),
-        ("localhost:8080", "http://localhost", 403),
+        ("localhost:8080", "http://192.0.2.7:3000", 403),
+        ("localhost", "http://localhost.other.example", 403),
+        ("localhost", "http://127.0.0.1.other.example", 403),
         ("localhost", "null", 403),
         ("localhost", "http://shop.example", 403),
         ("localhost", "https://shop.example:8443", 403),
@@ -101,6 +107,21 @@ def test_hosts_and_origins(server, host, origin, status):
     assert response.status == status
     assert response.headers["Access-Control-Allow-Origin"] == (origin if status == 200 else None)
     assert server.get("/v1/stream", headers | UPGRADE).status == (101 if status == 200 else status)
+
+
+def test_a_preflight_permits_only_allowed_origins(server):
+    asks = {
+        "Access-Control-Request-Method": "GET",
+        "Access-Control-Request-Headers": "content-type",
+    }
+    for origin, status in ("https://shop.example", 204), ("https://other.example", 403):
+        response = server.get("/v1/scenes", asks | {"Origin": origin}, "OPTIONS")
+        assert response.status == status
+        permitted = [response.headers[f"Access-Control-Allow-{x}"] for x in ("Origin", "Methods")]
+        assert permitted == ([origin, "GET, HEAD, OPTIONS"] if status == 204 else [None, None])
+        assert ("Content-Type" in response.headers.get("Access-Control-Allow-Headers", "")) == (
+            status == 204
+        )
 
 
 def test_a_refusal_names_the_option_that_allows_it(server):

@@ -1,0 +1,114 @@
+#include "net/call.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/epoll.h>
+
+enum { SUSPENDED_LIMIT = 4096 };
+
+const char *call_header(const struct call *call, const char *name)
+{
+    return MHD_lookup_connection_value(call->connection, MHD_HEADER_KIND, name);
+}
+
+const char *call_parameter(const struct call *call, const char *name)
+{
+    return MHD_lookup_connection_value(call->connection, MHD_GET_ARGUMENT_KIND, name);
+}
+
+int call_socket(const struct call *call)
+{
+    return MHD_get_connection_info(call->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+// After a step that deferred, a worker has the call, so only a failure may be written.
+void call_run(struct call *call, call_step *step)
+{
+    if (!step(call))
+        call->failed = true;
+}
+
+static bool may_suspend(struct call *call)
+{
+    if (call->desk->stopping)
+        return fail_as(&call->err, ERROR_BUSY, "the server is stopping");
+    return call->desk->suspended_count < SUSPENDED_LIMIT
+           || fail_as(&call->err, ERROR_BUSY, "%d requests are waiting already", SUSPENDED_LIMIT);
+}
+
+static void suspend(struct call *call)
+{
+    if (call->suspended)
+        return;
+    call->suspended = true;
+    call->desk->suspended_count++;
+    MHD_suspend_connection(call->connection);
+}
+
+static void resume(struct call *call)
+{
+    call->suspended = false;
+    call->desk->suspended_count--;
+    MHD_resume_connection(call->connection);
+}
+
+static void come_back(void *context)
+{
+    struct call *call = context;
+    call->step = NULL;
+    if (!call->failed && call->then)
+        call_run(call, call->then);
+    if (!call->step && !call->leave)
+        resume(call);
+}
+
+static void work(void *context)
+{
+    struct call *call = context;
+    call_run(call, call->step);
+    call->task.run = come_back;
+    mailbox_post(&call->desk->mailbox, &call->task);
+}
+
+bool call_defer(struct call *call, enum lane lane, call_step *step, call_step *then)
+{
+    if (!may_suspend(call))
+        return false;
+    suspend(call);
+    call->step = step;
+    call->then = then;
+    call->task = (struct pool_task){.run = work, .context = call};
+    pool_submit(call->desk->lanes[lane], &call->task);
+    return true;
+}
+
+// libmicrohttpd does not watch the socket of a suspended connection.
+bool call_wait(struct call *call, void (*leave)(struct call *call))
+{
+    struct epoll_event event = {EPOLLRDHUP, {.ptr = call}};
+    if (!may_suspend(call))
+        return false;
+    if (epoll_ctl(call->desk->departures, EPOLL_CTL_ADD, call_socket(call), &event) != 0)
+        return fail_as(&call->err, ERROR_INTERNAL, "cannot watch a socket: %s", strerror(errno));
+    suspend(call);
+    call->leave = leave;
+    return true;
+}
+
+void call_finish(struct call *call, bool succeeded)
+{
+    epoll_ctl(call->desk->departures, EPOLL_CTL_DEL, call_socket(call), NULL);
+    call->leave = NULL;
+    call->failed = !succeeded;
+    resume(call);
+}
+
+void desk_notice_departures(struct desk *desk)
+{
+    struct epoll_event event;
+    while (epoll_wait(desk->departures, &event, 1, 0) == 1) {
+        struct call *call = event.data.ptr;
+        call->leave(call);
+        call_finish(call, fail(&call->err, "the client closed its side of the connection"));
+    }
+}

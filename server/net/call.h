@@ -1,0 +1,80 @@
+// An HTTP request, from its headers to its end. The HTTP thread owns it, except while a worker runs
+// a step of it, and never waits for anything.
+#pragma once
+
+#include "access/access.h"
+#include "net/mailbox.h"
+#include "net/reply.h"
+
+// Each lane has threads of its own, so that one kind of slow work holds up no other.
+enum lane {
+    LANE_HTTP,     // the HTTP thread itself
+    LANE_LOADING,  // waits for scenes
+    LANE_DISK,     // reads and writes small things
+    LANE_PICTURES, // decodes visitors' pictures, which takes much memory
+    LANE_COUNT,
+};
+
+// What all calls share.
+struct desk {
+    struct hub *hub;
+    struct catalog *catalog;
+    struct websockets *websockets;
+    struct access_policy policy;
+
+    struct pool *lanes[LANE_COUNT];
+    struct mailbox mailbox; // of the HTTP thread
+    int departures;         // an epoll set of the sockets of the calls that wait
+    unsigned suspended_count;
+    size_t buffered_bytes; // for bodies
+    bool stopping;
+};
+
+struct call;
+
+// Fills in call->reply, or fails with call->err. On the HTTP thread it may instead end with
+// call_defer or call_wait.
+typedef bool call_step(struct call *call);
+
+struct call {
+    struct desk *desk;
+    struct MHD_Connection *connection;
+    struct access_grant grant;
+    const char *name;  // what the path has in place of its route's {braces}
+    struct bytes body; // all of it, or for a route that streams it, the latest piece
+    struct reply reply;
+    struct error err;
+    bool handed_over; // another thread has the socket, so there is no reply
+
+    // The route's own. Unless NULL, `release` gets the state on a worker when the call has ended.
+    void *state;
+    void (*release)(void *state);
+
+    // Private to call.c and request.c.
+    bool suspended, failed;
+    call_step *step, *then;
+    void (*leave)(struct call *call);
+    struct pool_task task;
+};
+
+// NULL if the request lacks it.
+const char *call_header(const struct call *call, const char *name);
+const char *call_parameter(const struct call *call, const char *name);
+
+int call_socket(const struct call *call);
+
+// ---- On the HTTP thread ----
+
+void call_run(struct call *call, call_step *step);
+
+// Suspends the call, runs `step` in the lane, and if that succeeds, `then` on the HTTP thread,
+// unless it is NULL. Fails with ERROR_BUSY if too many calls are suspended.
+bool call_defer(struct call *call, enum lane lane, call_step *step, call_step *then);
+
+// Suspends the call until call_finish. If the client goes first, `leave` is called, and must see
+// to it that call_finish is not. Fails like call_defer.
+bool call_wait(struct call *call, void (*leave)(struct call *call));
+void call_finish(struct call *call, bool succeeded);
+
+// For when `departures` is readable.
+void desk_notice_departures(struct desk *desk);

@@ -1,0 +1,111 @@
+#include "net/reply.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "stream/message.h"
+
+enum { RETRY_AFTER_S = 2 };
+
+static const char JSON_TYPE[] = "application/json";
+
+void reply_destroy(struct reply *reply)
+{
+    if (reply->release)
+        reply->release(reply->owner);
+    *reply = (struct reply){0};
+}
+
+bool reply_text(struct reply *reply, const char *type, char *body, struct error *err)
+{
+    if (!body)
+        return fail_as(err, ERROR_INTERNAL, "out of memory");
+    *reply = (struct reply){
+        MHD_HTTP_OK, type, {(uint8_t *)body, strlen(body)}, .release = free, .owner = body};
+    return true;
+}
+
+bool reply_json(struct reply *reply, unsigned status, cJSON *body, struct error *err)
+{
+    bool ok = reply_text(reply, JSON_TYPE, cJSON_PrintUnformatted(body), err);
+    cJSON_Delete(body);
+    reply->status = status;
+    return ok;
+}
+
+static void release_message(void *message)
+{
+    message_destroy(message);
+}
+
+void reply_error(struct reply *reply, const struct error *err)
+{
+    static const unsigned statuses[] = {
+        [ERROR_INVALID] = 400, [ERROR_NOT_FOUND] = 404, [ERROR_FORBIDDEN] = 403,
+        [ERROR_LIMIT] = 413,   [ERROR_BUSY] = 503,      [ERROR_INTERNAL] = 500,
+    };
+    reply_destroy(reply);
+    struct message *message = message_error(NULL, err);
+    *reply = (struct reply){statuses[err->code], JSON_TYPE, .release = release_message,
+                            .owner = message, .caching = "no-store"};
+    if (message)
+        reply->body = (struct bytes){message->data, message->size};
+    if (err->code == ERROR_BUSY)
+        snprintf(reply->retry_after, sizeof reply->retry_after, "%d", RETRY_AFTER_S);
+}
+
+// RFC 9110, 13.1.2: the comparison is weak, so "W/" may come before the tag.
+bool reply_tag(struct reply *reply, uint64_t hash, const char *known)
+{
+    snprintf(reply->tag, sizeof reply->tag, "\"%016" PRIx64 "\"", hash);
+    bool is_known = known && (strstr(known, reply->tag) || strcmp(known, "*") == 0);
+    if (is_known)
+        reply->status = MHD_HTTP_NOT_MODIFIED;
+    return is_known;
+}
+
+static bool add_headers(struct MHD_Response *response, const struct reply *reply,
+                        const char *reader)
+{
+    bool permits = reply->is_preflight && reader;
+    const char *const headers[][2] = {
+        {"Content-Type", reply->type},
+        {"ETag", reply->tag},
+        {"Location", reply->location},
+        {"Allow", reply->allow},
+        {"Retry-After", reply->retry_after},
+        {"Cache-Control", reply->caching ? reply->caching : "no-cache"},
+        {"Content-Security-Policy", "default-src 'self'; img-src 'self' blob: data:; "
+                                    "base-uri 'none'; form-action 'none'; frame-ancestors 'self'"},
+        {"X-Content-Type-Options", "nosniff"},
+        {"Referrer-Policy", "no-referrer"},
+        {"Vary", "Origin"},
+        {"Access-Control-Allow-Origin", reader},
+        {"Access-Control-Expose-Headers", reader && !permits ? "ETag, Retry-After" : NULL},
+        {"Access-Control-Allow-Methods", permits ? reply->allow : NULL},
+        {"Access-Control-Allow-Headers", permits ? "Content-Type, If-None-Match" : NULL},
+        {"Access-Control-Allow-Private-Network", permits ? "true" : NULL},
+        {"Access-Control-Max-Age", permits ? "7200" : NULL},
+    };
+    for (size_t i = 0; i < COUNT_OF(headers); i++)
+        if (headers[i][1] && *headers[i][1]
+            && !MHD_add_response_header(response, headers[i][0], headers[i][1]))
+            return false;
+    return true;
+}
+
+enum MHD_Result reply_send(struct reply *reply, struct MHD_Connection *connection,
+                           const char *reader)
+{
+    struct MHD_Response *response = MHD_create_response_from_buffer_with_free_callback_cls(
+        reply->body.size, reply->body.data, reply->release, reply->owner);
+    bool ok = response && add_headers(response, reply, reader)
+              && MHD_queue_response(connection, reply->status, response);
+    if (response) {
+        reply->release = NULL;
+        MHD_destroy_response(response);
+    }
+    reply_destroy(reply);
+    return ok ? MHD_YES : MHD_NO;
+}

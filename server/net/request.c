@@ -1,0 +1,224 @@
+#include "net/request.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "net/routes.h"
+
+enum {
+    PIECE_BYTES = 512 << 10,
+    BUFFERED_LIMIT_BYTES = 256 << 20, // of all bodies together
+    // Closing a socket with unread bytes resets it, and a client that is still sending loses the
+    // answer. So this much of a refused body is read first.
+    DRAIN_LIMIT_BYTES = 64 << 20,
+};
+
+struct request {
+    struct call call;
+    struct route_match match;
+    const char *reader; // the origin that may read the answer
+    bool wrong_method, dispatched, piece_is_spent;
+    uint64_t declared_bytes, received_bytes, drained_bytes;
+    size_t capacity_bytes;
+};
+
+static bool came_through_proxy(const struct call *call, const char *version)
+{
+    static const char *const marks[] = {"Forwarded",        "Via",       "X-Forwarded-For",
+                                        "X-Forwarded-Host", "X-Real-IP", "X-Forwarded-Proto"};
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (call_header(call, marks[i]))
+            return true;
+    // Left to its defaults, nginx adds no header and rewrites Host, but speaks HTTP/1.0.
+    return strcmp(version, MHD_HTTP_VERSION_1_0) == 0;
+}
+
+static bool admit(struct request *request, const char *version)
+{
+    struct call *call = &request->call;
+    const struct route *first = request->match.first;
+    bool is_public = first && first->audience == AUDIENCE_ANYONE;
+    struct access_caller caller = {
+        .host = call_header(call, "Host"),
+        .origin = is_public ? NULL : call_header(call, "Origin"),
+        .address = MHD_get_connection_info(call->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
+                       ->client_addr,
+        .proxied = came_through_proxy(call, version)};
+    if (!access_admit(&call->grant, &call->desk->policy, caller, &call->err))
+        return false;
+    request->reader = is_public ? "*" : caller.origin;
+    return true;
+}
+
+static bool check_size(struct request *request, uint64_t size_bytes)
+{
+    uint64_t limit = request->match.route ? request->match.route->body_limit_bytes : 0;
+    if (size_bytes <= limit)
+        return true;
+    if (limit == 0)
+        return fail(&request->call.err, "this request takes no body");
+    bool in_mib = limit >= 1 << 20;
+    return fail_as(&request->call.err, ERROR_LIMIT, "the body is larger than %" PRIu64 " %s",
+                   limit >> (in_mib ? 20 : 10), in_mib ? "MiB" : "KiB");
+}
+
+static bool check_route(struct request *request, const char *method, const char *path)
+{
+    struct call *call = &request->call;
+    const struct route *route = request->match.route;
+    if (!request->match.first)
+        return fail_as(&call->err, ERROR_NOT_FOUND, "there is nothing at \"%.200s\"", path);
+    request->wrong_method = !route && strcmp(method, "OPTIONS") != 0;
+    if (request->wrong_method)
+        return fail(&call->err, "the method must be one of %s", request->match.methods);
+    if (route && route->audience == AUDIENCE_OPERATOR && !call->grant.manages)
+        return fail_as(&call->err, ERROR_FORBIDDEN,
+                       "%s is allowed only from the server's own machine, at a loopback address, "
+                       "through no proxy and from no other origin",
+                       route->method);
+    return check_size(request, request->declared_bytes);
+}
+
+static enum MHD_Result send_answer(struct request *request)
+{
+    struct call *call = &request->call;
+    // MHD_NO makes the library close its descriptor without a word, and MHD_USE_TURBO without a
+    // shutdown, so the connection lives on in a duplicate. Its own upgrade would send a second 101.
+    if (call->handed_over)
+        return MHD_NO;
+    if (call->failed)
+        reply_error(&call->reply, &call->err);
+    if (request->wrong_method)
+        call->reply.status = MHD_HTTP_METHOD_NOT_ALLOWED;
+    if (request->wrong_method || call->reply.is_preflight)
+        memcpy(call->reply.allow, request->match.methods, sizeof call->reply.allow);
+    return reply_send(&call->reply, call->connection, request->reader);
+}
+
+static void hand_on_piece(struct request *request)
+{
+    request->piece_is_spent = true;
+    if (!call_defer(&request->call, LANE_DISK, request->match.route->receive, NULL))
+        request->call.failed = true;
+}
+
+static enum MHD_Result begin(struct request *request, const char *method, const char *path,
+                             const char *version)
+{
+    struct call *call = &request->call;
+    const char *length = call_header(call, "Content-Length");
+    request->declared_bytes = length ? strtoull(length, NULL, 10) : 0;
+    request->match = routes_find(method, path);
+    call->name = request->match.name;
+    call->failed = !admit(request, version) || !check_route(request, method, path);
+    bool spares_body = call_header(call, "Expect") || request->declared_bytes > DRAIN_LIMIT_BYTES;
+    return call->failed && spares_body ? send_answer(request) : MHD_YES;
+}
+
+static bool make_room(struct request *request, size_t size_bytes)
+{
+    struct call *call = &request->call;
+    if (size_bytes <= request->capacity_bytes)
+        return true;
+    size_t growth = MAX(size_bytes - request->capacity_bytes, request->capacity_bytes);
+    if (call->desk->buffered_bytes + growth > BUFFERED_LIMIT_BYTES)
+        return fail_as(&call->err, ERROR_BUSY, "too many bodies are arriving at once");
+    uint8_t *data = realloc(call->body.data, request->capacity_bytes + growth);
+    if (!data)
+        return fail_as(&call->err, ERROR_INTERNAL, "out of memory");
+    call->body.data = data;
+    call->desk->buffered_bytes += growth;
+    request->capacity_bytes += growth;
+    return true;
+}
+
+static enum MHD_Result take_piece(struct request *request, const char *piece, size_t size)
+{
+    struct call *call = &request->call;
+    request->received_bytes += size;
+    call->failed = call->failed || !check_size(request, request->received_bytes)
+                   || !make_room(request, call->body.size + size);
+    if (call->failed) {
+        request->drained_bytes += size;
+        return request->drained_bytes <= DRAIN_LIMIT_BYTES ? MHD_YES : MHD_NO;
+    }
+    memcpy(call->body.data + call->body.size, piece, size);
+    call->body.size += size;
+    if (request->match.route->receive && call->body.size >= PIECE_BYTES)
+        hand_on_piece(request);
+    return MHD_YES;
+}
+
+static void dispatch(struct request *request)
+{
+    struct call *call = &request->call;
+    const struct route *route = request->match.route;
+    if (route && route->receive && call->body.size > 0) {
+        hand_on_piece(request);
+        return;
+    }
+    request->dispatched = true;
+    if (!route)
+        call->reply = (struct reply){MHD_HTTP_NO_CONTENT, .is_preflight = true};
+    else if (route->lane == LANE_HTTP)
+        call_run(call, route->answer);
+    else if (!call_defer(call, route->lane, route->answer, NULL))
+        call->failed = true;
+}
+
+// Called once with the headers, then for each piece of a body, then until there is an answer.
+enum MHD_Result request_advance(void *desk, struct MHD_Connection *connection, const char *path,
+                                const char *method, const char *version, const char *piece,
+                                size_t *piece_size, void **state)
+{
+    struct request *request = *state;
+    if (!request) {
+        if (!(request = *state = malloc(sizeof *request)))
+            return MHD_NO;
+        *request = (struct request){.call = {.desk = desk, .connection = connection}};
+        return begin(request, method, path, version);
+    }
+    struct call *call = &request->call;
+    if (call->suspended) // the next chunk of a body may be offered all the same
+        return MHD_YES;
+    if (request->piece_is_spent)
+        call->body.size = 0;
+    request->piece_is_spent = false;
+    if (*piece_size > 0) {
+        size_t size = *piece_size;
+        *piece_size = 0;
+        return take_piece(request, piece, size);
+    }
+    if (!call->failed && !request->dispatched)
+        dispatch(request);
+    return call->suspended ? MHD_YES : send_answer(request);
+}
+
+static void release(void *context)
+{
+    struct request *request = context;
+    if (request->call.release)
+        request->call.release(request->call.state);
+    free(request);
+}
+
+void request_end(void *context, struct MHD_Connection *connection, void **state,
+                 enum MHD_RequestTerminationCode reason)
+{
+    (void)connection, (void)reason;
+    struct desk *desk = context;
+    struct request *request = *state;
+    if (!request)
+        return;
+    *state = NULL;
+    struct call *call = &request->call;
+    desk->buffered_bytes -= request->capacity_bytes;
+    free(call->body.data);
+    reply_destroy(&call->reply);
+    call->task = (struct pool_task){.run = release, .context = request};
+    if (call->release)
+        pool_submit(desk->lanes[LANE_DISK], &call->task);
+    else
+        release(request);
+}

@@ -1,0 +1,57 @@
+#include "net/routes.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "net/files.h"
+#include "net/operations.h"
+#include "net/scenes.h"
+#include "net/upgrade.h"
+
+// The first row whose path matches decides which path is meant.
+// clang-format off
+static const struct route routes[] = {
+    {"GET",    "/healthz",                AUDIENCE_ALLOWED,  0, LANE_HTTP,    health_get, NULL},
+    {"GET",    "/readyz",                 AUDIENCE_ALLOWED,  0, LANE_HTTP,    readiness_get, NULL},
+    {"GET",    "/metrics",                AUDIENCE_ALLOWED,  0, LANE_HTTP,    metrics_get, NULL},
+    {"GET",    "/v1/stream",              AUDIENCE_ALLOWED,  0, LANE_HTTP,    upgrade_get, NULL},
+    {"GET",    "/v1/scenes",              AUDIENCE_ALLOWED,  0, LANE_HTTP,    scenes_get, NULL},
+    {"GET",    "/v1/scenes/{name}",       AUDIENCE_ALLOWED,  0, LANE_LOADING, scene_get, NULL},
+    {"GET",    "/",                       AUDIENCE_ALLOWED,  0, LANE_HTTP,    page_get, NULL},
+    {"GET",    "/pathcast.js",            AUDIENCE_ANYONE,   0, LANE_HTTP,    element_get, NULL},
+    {"GET",    "/{file}",                 AUDIENCE_ALLOWED,  0, LANE_HTTP,    file_get, NULL},
+};
+// clang-format on
+
+// NULL if the path is not the route's.
+static const char *name_in(const struct route *route, const char *path)
+{
+    size_t fixed = strcspn(route->path, "{");
+    bool takes_name = route->path[fixed], has_name = strlen(path) > fixed;
+    if (strncmp(path, route->path, fixed) != 0 || takes_name != has_name)
+        return NULL;
+    return route->answer != file_get || files_have(path + fixed) ? path + fixed : NULL;
+}
+
+static void add_method(struct route_match *match, const char *method)
+{
+    size_t length = strlen(match->methods);
+    snprintf(match->methods + length, sizeof match->methods - length, "%s%s", length ? ", " : "",
+             strcmp(method, "GET") == 0 ? "GET, HEAD" : method);
+}
+
+struct route_match routes_find(const char *method, const char *path)
+{
+    struct route_match match = {0};
+    for (const struct route *row = routes; row < routes + COUNT_OF(routes); row++) {
+        if (!match.first && (match.name = name_in(row, path)))
+            match.first = row;
+        if (!match.first || strcmp(row->path, match.first->path) != 0)
+            continue;
+        add_method(&match, row->method);
+        if (strcmp(row->method, strcmp(method, "HEAD") == 0 ? "GET" : method) == 0)
+            match.route = row;
+    }
+    add_method(&match, "OPTIONS");
+    return match;
+}
