@@ -8,39 +8,46 @@ import torch
 from torch import Tensor
 
 from training.filtering import FILM_CHANNELS, Film, split_film
+from training.network import Network
+from training.targets import Target, make_target
 
 SIDE = 256
 COUNTS_A_VIEW = 6
 # The share of crops that keep the colour of one pixel in four, if they have a single sample.
 SPARSE_SHARE = 0.3
 UNEVEN_SHARE = 0.3
+VIEWS_A_LOAD = 16
 
 
 class Batch(NamedTuple):
     film: Film
-    clean: tuple[Tensor, ...]
+    target: Target
 
 
 class Films:
     """The views of a folder, which may still be filling."""
 
-    def __init__(self, folder: Path, capacity: int, device: torch.device) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, capacity: int, teacher: Network, device: torch.device) -> None:
+        self.folder, self.teacher = folder, teacher.to(device)
         self.loaded: set[Path] = set()
         self.count = torch.zeros((), device=device)
         noisy = (capacity, COUNTS_A_VIEW, SIDE, SIDE, FILM_CHANNELS)
         self.noisy = torch.ones(noisy, dtype=torch.half, device=device)
-        # Two independent renders.
-        self.clean = torch.ones((capacity, SIDE, SIDE, 6), dtype=torch.half, device=device)
+        self.targets = torch.ones((capacity, SIDE, SIDE, 9), dtype=torch.half, device=device)
 
     def load_new(self) -> None:
         """A view's file holds its noisy films and then its two clean ones, as half floats."""
         first = len(self.loaded)
         paths = sorted(set(self.folder.glob("*.npy")) - self.loaded)[: len(self.noisy) - first]
-        for index, path in enumerate(paths, first):
-            stored = torch.from_numpy(np.load(path)).to(self.noisy.device)
-            self.noisy[index] = stored[:COUNTS_A_VIEW]
-            self.clean[index] = torch.cat([stored[-2, ..., :3], stored[-1, ..., :3]], dim=2)
+        for start in range(0, len(paths), VIEWS_A_LOAD):
+            files = [torch.from_numpy(np.load(path)) for path in paths[start:][:VIEWS_A_LOAD]]
+            stored = torch.stack([file.to(self.noisy.device) for file in files])
+            places = slice(first + start, first + start + len(stored))
+            self.noisy[places] = stored[:, :COUNTS_A_VIEW]
+            clean = stored[:, COUNTS_A_VIEW:].permute(1, 0, 4, 2, 3).float()
+            with torch.backends.cudnn.flags(enabled=True, benchmark=False):
+                target = torch.cat(make_target(self.teacher, *clean), dim=1)
+            self.targets[places] = target.permute(0, 2, 3, 1).clamp(max=6e4)
         self.loaded.update(paths)
         self.count.fill_(len(self.loaded))
 
@@ -86,7 +93,7 @@ def draw_batch(films: Films, u: Tensor, side: int) -> Batch:
     rows, columns, turn = crop_pixels(u, side)
     count = count_indices(u, rows, columns)
     film = split_film(films.noisy[view, count, rows, columns].permute(0, 3, 1, 2).float())
-    clean = films.clean[view, rows, columns].permute(0, 3, 1, 2).float()
+    target = films.targets[view, rows, columns].permute(0, 3, 1, 2).float()
 
     # Colours are exchanged, since light transport treats the three alike.
     order = torch.arange(3, device=u.device) * torch.where(u[:, 7:8] < 0.5, 1, 2)
@@ -102,5 +109,5 @@ def draw_batch(films: Films, u: Tensor, side: int) -> Batch:
             deviation=film.deviation * gain,
             samples=film.samples * kept,
         ),
-        tuple(half.gather(1, order) * gain for half in clean.split(3, dim=1)),
+        Target(*(picture.gather(1, order) * gain for picture in target.split(3, dim=1))),
     )

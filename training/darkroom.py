@@ -45,16 +45,19 @@ class Darkroom:
         self.restart_fields = {"view": view, "width": size[0], "height": size[1], "seed": seed}
         self.restart_fields |= options
 
-    def develop(self, samples: int, kind: str | None = "linear") -> Print:
+    def ask(self, request: dict[str, object]) -> dict[str, Any]:
         assert self.process.stdin and self.process.stdout
-        request = {**self.restart_fields, "samples": samples, "format": kind}
-        self.restart_fields = {}
         self.process.stdin.write(json.dumps(request).encode() + b"\n")
         self.process.stdin.flush()
         line = self.process.stdout.readline()
         if not line:
             raise RuntimeError("pathcast-films failed")
-        answer = json.loads(line)
+        return dict(json.loads(line))
+
+    def develop(self, samples: int, kind: str | None = "linear") -> Print:
+        assert self.process.stdout
+        answer = self.ask({**self.restart_fields, "samples": samples, "format": kind})
+        self.restart_fields = {}
         shape = (self.size[1], self.size[0], CHANNELS[kind] if kind else 0)
         data = self.process.stdout.read(4 * shape[0] * shape[1] * shape[2])
         pixels = np.frombuffer(data, np.float32).reshape(shape)

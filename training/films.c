@@ -4,14 +4,17 @@
 //   view, width, height, seed, adaptive, sparse, steady, unguided, fullTextures   restart the film
 //   samples   traces until the film has so many, or is clean
 //   format    "linear" or "inputs": develops it
+//   network   runs the network alone so many times at the film's size, in place of all that
 // The answer is a line of JSON, then any picture as floats. See training/darkroom.py.
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/json.h"
 #include "cli/offline.h"
+#include "render/film.h"
 
 static double number(const cJSON *request, const char *key)
 {
@@ -40,9 +43,34 @@ static bool restart(struct offline *offline, struct offline_job *job, const cJSO
     return ok;
 }
 
+// On what the last picture left in the scratch memory.
+static bool time_network(struct renderer *renderer, uvec2 size, int runs, struct error *err)
+{
+    const struct denoiser *denoiser = denoiser_acquire(renderer, err);
+    struct network_input input = {
+        renderer->scratch.address,
+        {roundup(size.x, NETWORK_SIDE_MULTIPLE), roundup(size.y, NETWORK_SIDE_MULTIPLE)}};
+    bool ok = denoiser
+              && (network_layout(&denoiser->network, input.size).scratch_bytes
+                      <= renderer->scratch.size_bytes
+                  || fail(err, "no picture of this size has been denoised whole"))
+              && gpu_begin(renderer->commands, err);
+    double start_s = clock_now_s();
+    for (int i = 0; ok && i < runs; i++)
+        network_record(&denoiser->network, renderer->commands, &input, 1);
+    ok = ok && gpu_run(renderer->commands, err);
+    if (ok)
+        printf("{\"ms\": %f}\n", 1000 * (clock_now_s() - start_s) / runs);
+    fflush(stdout);
+    cache_release(denoiser);
+    return ok;
+}
+
 static bool answer(struct offline *offline, struct offline_job *job, const cJSON *request,
                    struct error *err)
 {
+    if (number(request, "network") > 0)
+        return time_network(offline->renderer, job->size, (int)number(request, "network"), err);
     if (cJSON_HasObjectItem(request, "view") && !restart(offline, job, request, err))
         return false;
     const char *format = cJSON_GetStringValue(cJSON_GetObjectItem(request, "format"));

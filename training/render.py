@@ -14,7 +14,7 @@ from training.scenes import generate
 SIDE = 256
 SEEDS_A_PROCESS = 8
 # A view has one count from each of these.
-COUNT_CHOICES = [[1], [2, 3], [4, 6, 8], [12, 16, 32], [48, 64, 128], [256, 256, 512]]
+COUNT_CHOICES = [[1], [2, 3], [4, 6, 8], [12, 16, 32], [48, 64, 128], [192, 256, 512]]
 
 
 def well_exposed(darkroom: Darkroom, view: View, random: np.random.Generator) -> View | None:
@@ -36,7 +36,7 @@ def well_exposed(darkroom: Darkroom, view: View, random: np.random.Generator) ->
 def render_view(darkroom: Darkroom, view: View, clean: int, random: np.random.Generator) -> Pixels:
     seeds = [int(seed) for seed in random.integers(2**32, size=3)]
     darkroom.restart(view, (SIDE, SIDE), seeds[0])
-    counts = [min(int(random.choice(choices)), clean) for choices in COUNT_CHOICES]
+    counts = [min(int(random.choice(choices)), 2 * clean) for choices in COUNT_CHOICES]
     films = [darkroom.develop(count, "inputs").pixels for count in counts]
     for seed in seeds[1:]:
         darkroom.restart(view, (SIDE, SIDE), seed, fullTextures=True)
@@ -73,7 +73,7 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--seeds", type=int, default=800)
     parser.add_argument("--seconds", type=float, default=3600)
-    parser.add_argument("--clean", type=int, default=512, help="samples in each clean render")
+    parser.add_argument("--clean", type=int, default=320, help="samples in each clean render")
     parser.add_argument("--processes", type=int, default=9)
     options = parser.parse_args()
 

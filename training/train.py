@@ -17,6 +17,7 @@ from training.optimizer import Optimizer
 # Keeps the gradients of half-float activations from underflowing.
 LOSS_SCALE = 1024
 REPORTS = 20
+SHIPPED = Path(__file__).with_name("weights") / "full.safetensors"
 
 
 def initial_network(design: str) -> Network:
@@ -90,6 +91,7 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--design", choices=DESIGNS, default="full")
     parser.add_argument("--start-from", type=Path, help="weights to train further")
+    parser.add_argument("--teacher", type=Path, default=SHIPPED, help="cleans the targets")
     parser.add_argument("--seconds", type=float, default=800, help="compiling included")
     parser.add_argument("--views", type=int, default=2400, help="the most to use")
     parser.add_argument("--crops", type=int, default=24)
@@ -100,7 +102,7 @@ def main() -> None:
     torch.manual_seed(0)
     torch.backends.cudnn.benchmark = True
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    films = Films(options.films, options.views, device)
+    films = Films(options.films, options.views, load_network(options.teacher), device)
     start = options.start_from
     network = load_network(start) if start else initial_network(options.design)
     trainer = Trainer(network, films, options.crops, options.side)

@@ -103,7 +103,8 @@ class Case:
         for denoise in (False, True):
             self.restart(view=with_fields(self.view, "render", denoise=denoise))
             times.append(statistics.median(self.developing_ms(n) for n in range(1, 22)))
-        print(f"{self.name} is denoised in {times[1] - times[0]:.2f} ms")
+        network = statistics.median(self.darkroom.ask({"network": 20})["ms"] for _ in range(5))
+        print(f"{self.name} is denoised in {times[1] - times[0]:.2f} ms; network {network:.2f} ms")
 
     def orbit_references(self, frame):
         """Two independent raw pictures, and the nearness of each pixel."""

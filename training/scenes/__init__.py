@@ -19,7 +19,7 @@ KINDS = (
     "product",
     "room",
     "shiny",
-    "product",
+    "room",
     "clutter",
     "room",
     "product",

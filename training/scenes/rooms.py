@@ -53,8 +53,36 @@ def frame(width: float, height: float, bar: float, name: str) -> Parts:
     return parts + [(level.moved(0, y * height, 0), name) for y in (-0.5, 0.5)]
 
 
+def moulding(dice: Dice, height: float, depth: float) -> Parts:
+    """A unit length of trim, in steps that are square or rounded."""
+    cuts = np.sort([-0.5, 0.5, *dice.rng.uniform(-0.5, 0.5, dice.whole(0, 4))]) * height
+    depths = np.sort(dice.rng.uniform(0.3, 1, len(cuts) - 1))[:: dice.pick(1, -1)] * depth
+    parts: Parts = []
+    for low, high, out in zip(cuts[:-1], cuts[1:], depths, strict=True):
+        step = box(1, high - low, out, min(high - low, out) * dice.pick(0.05, 0.45), 2)
+        parts.append((step.moved(0, (low + high) / 2, 0), "trim 0"))
+    return parts
+
+
+def casing(width: float, height: float, bar: float, name: str) -> Parts:
+    """A frame that steps back towards its middle."""
+    inner = placed(frame(width - bar, height - bar, bar / 2, name), 0, 0, -0.01)
+    return frame(width, height, bar, name) + inner
+
+
+def panelling(dice: Dice, length: float, low: float, high: float) -> Parts:
+    count, bar = max(round(length / dice.real(0.5, 1.2)), 1), dice.real(0.015, 0.05)
+    panel = casing(length / count - 0.14, high - low, bar, dice.pick("trim 0", "walling 0"))
+    across = (np.arange(count) + 0.5) * length / count - length / 2
+    return [part for x in across for part in placed(panel, x, (low + high) / 2, -0.005)]
+
+
 def window(dice: Dice, width: float, height: float) -> Parts:
-    parts = frame(width, height, 0.07, "trim 0")
+    parts = casing(width, height, 0.07, "trim 0")
+    if dice.chance(0.6):
+        parts += placed(
+            casing(width + 0.1, height + 0.1, dice.real(0.05, 0.12), "trim 0"), 0, 0, 0.09
+        )
     for x in np.linspace(-0.5, 0.5, dice.whole(2, 5))[1:-1]:
         parts.append((box(0.035, height, 0.04).moved(x * width, 0, 0), "trim 0"))
     if dice.chance(0.25):
@@ -88,13 +116,19 @@ def build_shell(dice: Dice, room: Room) -> None:
     deck = box(width + 1, WALL_M, depth + 1)
     room.shell += [(deck.moved(0, -WALL_M / 2, 0), "flooring 0")]
     room.shell += [(deck.moved(0, height + WALL_M / 2, 0), "plaster 0")]
-    rails = [(0.05, 0.1, 0.03), (height - 0.04, 0.08, 0.1), (0.95, 0.04, 0.03)][: dice.whole(1, 3)]
+    cornice = dice.real(0.08, 0.25)
+    rails = [(0.07, 0.14, 0.05), (height - cornice / 2, cornice, 1.4 * cornice)]
+    rails += [(dice.pick(0.95, height - 0.55), 0.06, 0.05)]
+    trims = [placed(moulding(dice, *size), 0, y, 0) for y, *size in rails[: dice.pick(1, 2, 3, 3)]]
+    panelled = dice.chance(0.35)
     for side in range(4):
         half = room.length(side) / 2 + WALL_M
         plain = [(slab(-half, half, 0, height), f"walling {int(dice.chance(0.2))}")]
         wall = window_wall(dice, room) if side == 3 else plain
-        for y, tall, thick in rails[: 1 if side == 3 else 3]:
-            wall.append((box(2 * half, tall, thick, 0.01, 2).moved(0, y, 0), "trim 0"))
+        for trim in trims[: 2 if side == 3 else 3]:
+            wall += [(mesh.scaled([2 * half, 1, 1]), name) for mesh, name in trim]
+        if panelled and side != 3:
+            wall += panelling(dice, room.length(side), 0.22, 0.85)
         room.shell += room.against(side, wall)
     if dice.chance(0.25):
         beam = box(width, 0.14, 0.1)
@@ -106,7 +140,7 @@ def build_shell(dice: Dice, room: Room) -> None:
 def wall_hanging(dice: Dice) -> Parts:
     width, height = dice.real(0.35, 1.2), dice.real(0.35, 0.9)
     face = finish(dice, dice.weighted({"picture": 6, "metal": 1.5, "screen": 0.7}))
-    parts = frame(width, height, dice.real(0.015, 0.06), finish(dice, "frame"))
+    parts = casing(width, height, dice.real(0.015, 0.08), finish(dice, "frame"))
     return placed([*parts, (shapes.panel(width, height), face)], 0, dice.real(1.3, 1.8), 0)
 
 
