@@ -72,11 +72,9 @@ static bool build_step(void *context, size_t step, struct error *err)
         return kernel_create(&kernels->finish, renderer->gpu, "finish", constants, err);
     case 1:
         return kernel_create(&kernels->shade, renderer->gpu, "shade", constants, err);
-    case 2: { // Nearly every view wants it next, and it is built only once.
-        const struct denoiser *denoiser = denoiser_acquire(renderer, err);
-        cache_release(denoiser);
-        return denoiser != NULL;
-    }
+    case 2: // Nearly every view wants it next, and one that does reports its failure.
+        cache_release(denoiser_acquire(renderer, &(struct error){0}));
+        return true;
     case 3:
         return albedo_tables_find(kernels->albedo_tables, renderer, wanted.features, err);
     default:

@@ -23,6 +23,8 @@ const struct budget_profile *budget_profile(bool on_cpu)
                                               .sparse_cost = 0.85,
                                               .least_paths = 1 << 19,
                                               .least_pixels = 320 * 180,
+                                              .still_paths = 1 << 21,
+                                              .still_tile_side = 2048,
                                               .path_cost_s = 2e-9};
     static const struct budget_profile cpu = {.short_run_s = 0.03,
                                               .long_run_s = 0.12,
@@ -32,6 +34,8 @@ const struct budget_profile *budget_profile(bool on_cpu)
                                               .sparse_cost = 0.65,
                                               .least_paths = 1 << 12,
                                               .least_pixels = 160 * 90,
+                                              .still_paths = 1 << 14,
+                                              .still_tile_side = 384,
                                               .path_cost_s = 4e-6};
     return on_cpu ? &cpu : &gpu;
 }

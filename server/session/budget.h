@@ -16,7 +16,9 @@ struct budget_profile {
     double sparse_cost;      // of a sparse frame, as a share of a dense one
     uint32_t least_paths;    // below this, a run takes no less time
     uint32_t least_pixels;   // load shrinks no picture below this
-    double path_cost_s;      // a first guess
+    uint32_t still_paths;    // in each of a still's runs
+    uint32_t still_tile_side;
+    double path_cost_s; // a first guess
 };
 
 const struct budget_profile *budget_profile(bool on_cpu);

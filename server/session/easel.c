@@ -127,7 +127,7 @@ bool easel_wants_frame(const struct session *session, uint32_t samples)
 void easel_offer(struct session *session, struct plate *plate)
 {
     struct easel *easel = &session->easel;
-    if (!plate_has_finish(plate, easel_finish(session))
+    if (!plate_has_finish(plate, easel_finish(session)) || !plate->samples
         || 2 * plate->samples < easel->canvas->samples)
         return;
     struct pacer_offer offer = offer_at(easel, plate->picture.size, plate->samples);
@@ -155,9 +155,12 @@ static bool has_room_for_full_size(const struct session *session)
                   <= (double)station->film_pixel_limit;
 }
 
-static double frame_budget_s(const struct station *station)
+// Those in the background make no other visitor's frames smaller.
+static double frame_budget_s(const struct session *session)
 {
-    return budget_frame_s(station->profile, station->census.sessions[STATE_DRAGGED]);
+    const uint32_t *counts = session->station->census.sessions;
+    uint32_t others = session->pacer.options.background ? counts[STATE_BACKGROUND] : 0;
+    return budget_frame_s(session->station->profile, counts[STATE_DRAGGED] + others);
 }
 
 // Of the next canvas.
@@ -168,7 +171,7 @@ static unsigned wanted_rung(const struct session *session)
     if (easel->is_shown || session->pacer.options.full_size)
         return 0;
     // A sparse frame keeps its edges and textures, which a smaller dense one would not.
-    double pixels = frame_budget_s(station) / (easel->frame_cost_s * station->profile->sparse_cost);
+    double pixels = frame_budget_s(session) / (easel->frame_cost_s * station->profile->sparse_cost);
     struct preview_limits limits = {has_room_for_full_size(session) ? pixels : 0,
                                     (double)pacer_motion_pixels(&session->pacer),
                                     station->profile->least_pixels};
@@ -201,7 +204,7 @@ static bool begin_canvas(struct session *session, struct subject subject, struct
         return true;
     }
     easel->is_sparse = !easel->is_shown && !session->pacer.options.full_size
-                       && area(subject.size) * easel->frame_cost_s > frame_budget_s(station);
+                       && area(subject.size) * easel->frame_cost_s > frame_budget_s(session);
     double path_cost_s = easel->canvas ? easel->canvas->progress.path_cost_s : station->path_cost_s;
     return easel->is_bound = gallery_begin(&station->gallery, &easel->canvas, subject,
                                            easel->is_sparse, path_cost_s, err);
@@ -303,6 +306,8 @@ static enum rank rank_of(const struct session *session)
 {
     const struct easel *easel = &session->easel;
     const struct station *station = session->station;
+    if (!easel->is_shown && session->pacer.options.background)
+        return RANK_BACKGROUND;
     if (!easel->is_shown)
         return policy_frame_rank(station->now_s - easel->framed_s,
                                  station->profile->frame_interval_s);
@@ -319,6 +324,10 @@ static void count_in(struct census *census, const struct session *session, enum 
 {
     const struct easel *easel = &session->easel;
     const struct budget_profile *profile = session->station->profile;
+    if (session->pacer.options.background) {
+        census->sessions[STATE_BACKGROUND]++;
+        return;
+    }
     double pixels = area(easel->edit.subject.size);
     bool is_dragged = session->station->now_s - easel->moved_s < 3 * profile->settle_s;
     census->sessions[is_dragged            ? STATE_DRAGGED

@@ -1,4 +1,6 @@
 // Turns a developed picture into a session's frame, off the scheduler's thread.
+#include <string.h>
+
 #include "base/clock.h"
 #include "session/state.h"
 
@@ -16,14 +18,21 @@ static struct packet *pack(struct shipment *shipment, struct pool *pool)
                             : packet_encode(picture, shipment->encoding, &changes, pool, &err);
 }
 
-static void post_frame(struct session *session, const struct packet *packet)
+// A later edit that changed nothing lends the frame its id. Returns whether one has.
+static bool take_later_id(struct session *session)
 {
-    struct shipment *shipment = &session->shipment;
-    struct revision *revision = &shipment->header.revision;
-    if (revision->number == session->newest.revision.number)
-        revision->id = session->newest.revision.id; // of a later edit that changed nothing
-    session->shown_revision = revision->number;
-    session_post(session, message_frame(&shipment->header, packet));
+    struct revision *shown = &session->shipment.header.revision;
+    const struct revision *newest = &session->newest.revision;
+    if (shown->number != newest->number || strcmp(shown->id.json, newest->id.json) == 0)
+        return false;
+    shown->id = newest->id;
+    return true;
+}
+
+static void count_frame(struct session *session)
+{
+    const struct shipment *shipment = &session->shipment;
+    session->shown_revision = shipment->header.revision.number;
     if (shipment->is_first)
         histogram_add(&session->hub->counters.first_frames, clock_now_s() - shipment->edited_s);
     if (shipment->header.final)
@@ -37,11 +46,15 @@ static void encode(void *context)
     struct packet *packet = pack(&session->shipment, hub->encoders);
     plate_release(session->shipment.plate);
 
+    struct message *frame = packet ? message_frame(&session->shipment.header, packet) : NULL;
+
     pthread_mutex_lock(&hub->lock);
-    if (packet)
-        post_frame(session, packet);
-    else
-        session_post(session, NULL); // only memory can have been lacking
+    if (frame && take_later_id(session)) {
+        message_destroy(frame);
+        frame = message_frame(&session->shipment.header, packet);
+    }
+    session_post(session, frame); // NULL only if memory was lacking
+    count_frame(session);
     session->encoding = false;
     session_wake(session);
     pthread_mutex_unlock(&hub->lock);

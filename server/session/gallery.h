@@ -29,8 +29,9 @@ struct canvas {
     struct progress progress;
     uint32_t samples;
     uint32_t holders;
-    bool is_guess;   // no visitor has seen it
-    bool is_popular; // one has come back to it
+    bool is_denoising; // its film takes several runs for that, and has regions left
+    bool is_guess;     // no visitor has seen it
+    bool is_popular;   // one has come back to it
 
     uint64_t bid_round;       // the last in which someone bid to trace it
     struct render_task *task; // in the run that is being made

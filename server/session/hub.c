@@ -1,7 +1,9 @@
 // A hub's life, and its stations'.
 #include <string.h>
 #include <sys/param.h>
+#include <xxhash.h>
 
+#include "base/embedded.h"
 #include "base/log.h"
 #include "session/state.h"
 
@@ -51,6 +53,7 @@ static void station_init(struct station *station, struct hub *hub, struct render
         .warm_up = {.run = warm_up, .context = station},
         .changed = PTHREAD_COND_INITIALIZER,
         .awake = TAILQ_HEAD_INITIALIZER(station->awake),
+        .stills = TAILQ_HEAD_INITIALIZER(station->stills),
         .frame_cost_s = profile->path_cost_s,
         .path_cost_s = profile->path_cost_s,
     };
@@ -76,6 +79,32 @@ double station_saturation(const struct station *station, double now_s)
     return saturation.value;
 }
 
+// Between devices that are about as loaded, the one with less to do.
+static double load_of(const struct station *station, double now_s)
+{
+    double saturation = station_saturation(station, now_s);
+    return saturation >= 1
+               ? 1e6 * saturation
+               : saturation + 1e-3 * station->session_count + 1e-2 * station->still_count;
+}
+
+struct station *hub_least_loaded(struct hub *hub, double now_s)
+{
+    struct station *best = hub->stations;
+    for (struct station *other = best + 1; other < hub->stations + hub->station_count; other++)
+        best = load_of(other, now_s) < load_of(best, now_s) ? other : best;
+    return best;
+}
+
+static uint64_t renderer_version(void)
+{
+    uint64_t hash = XXH3_64bits(PATHCAST_VERSION, sizeof PATHCAST_VERSION);
+    for (const struct embedded_file *file = embedded_files; file->name; file++)
+        if (strncmp(file->name, "web/", 4) != 0)
+            hash = XXH3_64bits_withSeed(file->begin, embedded_size(file), hash);
+    return hash;
+}
+
 struct hub *hub_create(struct renderer *const *renderers, size_t renderer_count,
                        struct catalog *catalog, struct hub_options options, struct error *err)
 {
@@ -84,6 +113,7 @@ struct hub *hub_create(struct renderer *const *renderers, size_t renderer_count,
         return NULL;
     hub->catalog = catalog;
     hub->options = options;
+    hub->version = renderer_version();
     hub->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     hub->station_count = renderer_count;
     for (size_t i = 0; i < renderer_count; i++)

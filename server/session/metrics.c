@@ -46,7 +46,7 @@ static void print_histogram(FILE *out, const char *name, const char *help,
 
 static void print_sessions(FILE *out, const struct hub *hub)
 {
-    static const char *const states[STATE_COUNT] = {"dragged", "young", "polishing"};
+    static const char *const states[STATE_COUNT] = {"dragged", "young", "polishing", "background"};
     const char *name = declare(out, "pathcast_sessions", "gauge", "Open sessions, by state.");
     int64_t resting = hub->open_count;
     for (size_t state = 0; state < STATE_COUNT; state++) {
@@ -61,7 +61,8 @@ static void print_sessions(FILE *out, const struct hub *hub)
 
 static void print_devices(FILE *out, const struct hub *hub)
 {
-    static const char *const ranks[RANK_COUNT] = {"dragged", "young", "eager", "polish", "guess"};
+    static const char *const ranks[RANK_COUNT] = {"dragged", "young",      "eager", "polish",
+                                                  "still",   "background", "guess"};
     const struct station *stations = hub->stations;
     const char *name = declare(out, "pathcast_device_seconds_total", "counter",
                                "Device time, by the class of work.");
@@ -90,6 +91,7 @@ static void print_counters(FILE *out, const struct counters *counters)
     for (size_t i = 0; i < SOURCE_COUNT; i++)
         fprintf(out, "%s{source=\"%s\"} %" PRIu64 "\n", name, sources[i], counters->pictures[i]);
     print_one(out, "pathcast_frames_total", "counter", "Frames sent.", counters->frames);
+    print_one(out, "pathcast_stills_total", "counter", "Stills rendered.", counters->stills);
     print_one(out, "pathcast_sent_bytes_total", "counter", "Bytes of WebSocket messages sent.",
               counters->sent_bytes);
     print_one(out, "pathcast_refused_total", "counter", "Visitors told that the server is busy.",

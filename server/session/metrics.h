@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 // Of the sessions that are awake.
-enum { STATE_DRAGGED, STATE_YOUNG, STATE_POLISHING, STATE_COUNT };
+enum { STATE_DRAGGED, STATE_YOUNG, STATE_POLISHING, STATE_BACKGROUND, STATE_COUNT };
 
 struct census {
     uint32_t sessions[STATE_COUNT];
@@ -24,7 +24,7 @@ void histogram_add(struct histogram *histogram, double time_s);
 enum { SOURCE_RENDERED, SOURCE_JOINED, SOURCE_CACHED, SOURCE_COUNT };
 
 struct counters {
-    uint64_t frames, sent_bytes, refused;
+    uint64_t frames, sent_bytes, stills, refused;
     uint64_t pictures[SOURCE_COUNT];
     struct histogram first_frames, final_frames; // the time from an edit to each
 };

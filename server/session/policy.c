@@ -11,6 +11,9 @@ static const double MOST_SLICES = 4;
 // A picture that has been passed over for this many runs' time gets one slice.
 static const double PATIENCE_RUNS = 25;
 
+// One in the background waits this many times as long.
+static const double BACKGROUND_PATIENCE = 20;
+
 double fading_value(struct fading fading, double now_s)
 {
     return fading.value * exp((fading.at_s - now_s) / MEMORY_S);
@@ -36,9 +39,13 @@ static int compare_bids(const void *first, const void *second)
 static struct bid *most_overdue(struct bid *bids, size_t count, double patience_s)
 {
     struct bid *found = NULL;
-    for (struct bid *bid = bids; bid < bids + count; bid++)
-        if (bid->rank != RANK_GUESS && bid->waited_s > (found ? found->waited_s : patience_s))
+    for (struct bid *bid = bids; bid < bids + count; bid++) {
+        double waited_s = bid->waited_s / (bid->rank == RANK_BACKGROUND ? BACKGROUND_PATIENCE : 1);
+        if (bid->rank != RANK_GUESS && waited_s > patience_s) {
             found = bid;
+            patience_s = waited_s;
+        }
+    }
     return found;
 }
 

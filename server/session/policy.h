@@ -10,7 +10,9 @@ enum rank {
     RANK_YOUNG,   // the first samples at full size, and a finished picture's last step
     RANK_EAGER,   // an edit's first frame, sooner than it is owed
     RANK_POLISH,
-    RANK_GUESS, // a picture that nobody has asked for yet
+    RANK_STILL,
+    RANK_BACKGROUND, // an edit's first frame, for a viewer who has asked to come last
+    RANK_GUESS,      // a picture that nobody has asked for yet
     RANK_COUNT,
 };
 

@@ -19,9 +19,9 @@ static const char *const TYPE_FIELDS[][6] = {
     [REQUEST_STREAM] = {"type", "stream"},
 };
 // All but the last are booleans.
-static const char *const OPTION_NAMES[] = {"paused", "fullSize",          "regions",
-                                           "alpha",  "maxBytesPerSecond", NULL};
-enum { OPTION_RATE = 4, LEAST_RATE = 1000 };
+static const char *const OPTION_NAMES[] = {"paused",     "fullSize",          "regions", "alpha",
+                                           "background", "maxBytesPerSecond", NULL};
+enum { OPTION_RATE = 5, LEAST_RATE = 1000 };
 
 static const cJSON *field(const struct request *request, const char *name)
 {
@@ -139,7 +139,8 @@ static bool read_options(const struct request *request, struct error *err)
 
 void request_apply_options(const struct request *request, struct stream_options *options)
 {
-    bool *flags[] = {&options->paused, &options->full_size, &options->regions, &options->alpha};
+    bool *flags[] = {&options->paused, &options->full_size, &options->regions, &options->alpha,
+                     &options->background};
     for (size_t i = 0; OPTION_NAMES[i]; i++) {
         const cJSON *item =
             cJSON_GetObjectItemCaseSensitive(field(request, "stream"), OPTION_NAMES[i]);

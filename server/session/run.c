@@ -20,7 +20,7 @@ struct run {
 struct bid run_bid(const struct station *station, const struct canvas *canvas, enum rank rank)
 {
     const struct progress *progress = &canvas->progress;
-    if (rank == RANK_DRAGGED || rank == RANK_EAGER) {
+    if (rank == RANK_DRAGGED || rank == RANK_EAGER || rank == RANK_BACKGROUND) {
         double rest_s = progress_first_pass_s(progress);
         return (struct bid){.rank = rank,
                             .cost_s = fmin(rest_s, 1.5 * budget_first_frame_s(station->profile)),
@@ -39,7 +39,8 @@ static struct render_task *add_task(struct run *run, struct canvas *canvas, cons
     run->tasks[run->task_count] = (struct render_task){.film = canvas->print ? NULL : canvas->film,
                                                        .print = canvas->print,
                                                        .sample_limit = run->station->final_samples,
-                                                       .display = display};
+                                                       .display = display,
+                                                       .in_pieces = !canvas->print || canvas->film};
     return &run->tasks[run->task_count++];
 }
 
@@ -143,6 +144,13 @@ static void finish_step(struct station *station, const struct step *step,
 {
     struct canvas *canvas = step->canvas;
     learn_costs(station, step, task);
+    if (task->film)
+        canvas->is_denoising = task->is_unfinished;
+    if (canvas->is_denoising) {
+        print_destroy(canvas->print);
+        canvas->print = NULL;
+        return;
+    }
     canvas->samples = canvas->film ? film_samples(canvas->film) : canvas->samples;
     if (canvas->film && canvas->print)
         gallery_finish(&station->gallery, canvas);

@@ -9,7 +9,7 @@
 static const double EDITING_S = 1;
 
 struct round {
-    struct bid bids[SESSION_COUNT_LIMIT];
+    struct bid bids[SESSION_COUNT_LIMIT + STILL_BID_LIMIT];
     size_t bid_count;
     double wake_s;
 };
@@ -55,6 +55,7 @@ static void gather_bids(struct round *round, struct station *station)
     }
     fading_follow(&station->saturation, station->census.load, station->now_s);
     station->census = census;
+    round->bid_count += stills_review(station, round->bids + round->bid_count);
     if (round->bid_count == 0)
         note_wish(round, scout_review(station));
 }
@@ -72,6 +73,22 @@ static double run_length_s(const struct station *station, const struct round *ro
     return is_short ? station->profile->short_run_s : station->profile->long_run_s;
 }
 
+// A still has a run to itself, so only one is served in a round.
+static void run_winners(struct station *station, struct bid *bids, size_t count, double run_s)
+{
+    struct still *still = NULL;
+    size_t live_count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (bids[i].rank != RANK_STILL)
+            bids[live_count++] = bids[i];
+        else if (!still)
+            still = bids[i].owner;
+    if (live_count)
+        run_bids(station, bids, live_count, run_s);
+    if (still)
+        stills_run(still);
+}
+
 void *scheduler_run(void *context)
 {
     struct station *station = context;
@@ -79,15 +96,16 @@ void *scheduler_run(void *context)
     pthread_mutex_lock(&station->hub->lock);
     for (;;) {
         gather_bids(&round, station);
-        if (station->hub->stopping && station->session_count == 0 && !station->scout.is_out)
+        if (station->hub->stopping && station->session_count + station->still_count == 0
+            && !station->scout.is_out)
             break;
         if (round.bid_count == 0) {
             wait_until(station, round.wake_s);
             continue;
         }
         struct run_limits limits = {run_length_s(station, &round), RENDER_TASK_LIMIT / 2};
-        run_bids(station, round.bids, policy_choose(round.bids, round.bid_count, limits),
-                 limits.run_s);
+        run_winners(station, round.bids, policy_choose(round.bids, round.bid_count, limits),
+                    limits.run_s);
     }
     scout_dismiss(station);
     pthread_mutex_unlock(&station->hub->lock);

@@ -1,34 +1,17 @@
 // A session's life, and its two queues.
-#include <math.h>
-
 #include "base/clock.h"
 #include "session/state.h"
 
 enum { BACKLOG_LIMIT_BYTES = 256 * 1024 };
-
-// Between devices that are about as loaded, the one with fewer sessions.
-static struct station *least_loaded(struct hub *hub, double now_s)
-{
-    struct station *best = NULL;
-    double least = INFINITY;
-    for (struct station *station = hub->stations; station < hub->stations + hub->station_count;
-         station++) {
-        double saturation = station_saturation(station, now_s);
-        double load = saturation + 1e-3 * station->session_count;
-        if (saturation < 1 && load < least) {
-            best = station;
-            least = load;
-        }
-    }
-    return best;
-}
 
 static bool join_hub(struct session *session, struct error *err)
 {
     struct hub *hub = session->hub;
     pthread_mutex_lock(&hub->lock);
     bool is_full = hub->open_count >= hub->options.session_limit;
-    session->station = is_full ? NULL : least_loaded(hub, clock_now_s());
+    double now_s = clock_now_s();
+    struct station *station = hub_least_loaded(hub, now_s);
+    session->station = is_full || station_saturation(station, now_s) >= 1 ? NULL : station;
     hub->counters.refused += !session->station;
     if (session->station) {
         hub->open_count++;

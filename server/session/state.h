@@ -108,6 +108,8 @@ struct station {
     pthread_cond_t changed; // the scheduler may have something to do
     TAILQ_HEAD(, session) awake;
     uint32_t session_count; // until each is disposed of
+    TAILQ_HEAD(, still) stills;
+    uint32_t still_count;
     struct gallery gallery;
     struct scout scout;
     double now_s; // of this round of bids
@@ -122,6 +124,7 @@ struct station {
 struct hub {
     struct catalog *catalog;
     struct hub_options options; // with defaults filled in
+    uint64_t version;           // of the renderer's code and weights
     struct pool *workers, *encoders;
     struct station stations[HUB_STATION_LIMIT];
     size_t station_count;
@@ -140,6 +143,8 @@ struct hub {
 
 // From 1 on, the station could not serve another visitor without harming those it has.
 double station_saturation(const struct station *station, double now_s);
+
+struct station *hub_least_loaded(struct hub *hub, double now_s);
 
 // ---- session.c ----
 
@@ -199,8 +204,17 @@ void encoder_start(struct session *session, struct plate *plate, struct pacer_of
 struct wish scout_review(struct station *station);
 void scout_dismiss(struct station *station);
 
+// ---- still_queue.c ----
+
+enum { STILL_BID_LIMIT = 4 };
+
+// Bids for the stills whose turn it is, and returns how many they are.
+size_t stills_review(struct station *station, struct bid bids[STILL_BID_LIMIT]);
+// Gives one a run. It lets go of the lock meanwhile.
+void stills_run(struct still *still);
+
 // ---- scheduler.c ----
 
 // The body of a station's thread; it takes the lock itself. Returns once the hub is stopping and
-// the station has no sessions.
+// the station has no sessions or stills.
 void *scheduler_run(void *context);

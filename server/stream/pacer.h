@@ -11,7 +11,7 @@
 enum { PACER_WINDOW = 8 };
 
 struct stream_options {
-    bool paused, full_size, regions, alpha;
+    bool paused, full_size, regions, alpha, background;
     uint32_t max_bytes_per_s; // 0 for no cap
 };
 

@@ -1,0 +1,124 @@
+// Renders a station's stills, tile by tile. Rounding depends on how paths fall into batches, so a
+// still has its runs to itself, and their length does not depend on the clock.
+#include "base/clock.h"
+#include "base/log.h"
+#include "session/still_state.h"
+
+static void dequeue(struct still *still)
+{
+    TAILQ_REMOVE(&still->station->stills, still, link);
+    still->station->still_count--;
+    still->queued = false;
+}
+
+static void finish(struct still *still)
+{
+    if (still->abandoned)
+        return;
+    if (still->failed)
+        log_error("%s", still->failure.message);
+    still->station->hub->counters.stills += !still->failed;
+    dequeue(still);
+    still->done(still->context);
+}
+
+// Only one picture of several tiles is under way, which bounds the memory that they fill, and
+// leaves places for small ones.
+size_t stills_review(struct station *station, struct bid bids[STILL_BID_LIMIT])
+{
+    size_t count = 0;
+    bool has_large = false;
+    for (struct still *still = TAILQ_FIRST(&station->stills), *next; still; still = next) {
+        next = TAILQ_NEXT(still, link);
+        if (still->abandoned && !still->pasting) {
+            dequeue(still);
+            still->task = (struct pool_task){.run = still_free, .context = still};
+            pool_submit(station->hub->workers, &still->task);
+            continue;
+        }
+        bool is_large = tiling_count(still->tiling) > 1, waits = is_large && has_large;
+        has_large |= is_large;
+        if (!waits && !still->pasting && count < STILL_BID_LIMIT)
+            bids[count++] = (struct bid){still,
+                                         RANK_STILL,
+                                         fading_value(still->used, station->now_s),
+                                         station->now_s - still->served_s,
+                                         still->run_s,
+                                         .is_whole = true};
+    }
+    return count;
+}
+
+static void paste(void *context)
+{
+    struct still *still = context;
+    struct station *station = still->station;
+    uvec2 size = still->tiling.size;
+    still->failed = !still->image.pixels
+                    && !image_create(&still->image, size.x, size.y, IMAGE_RGBA8, &still->failure);
+    if (!still->failed)
+        tiling_paste(still->tiling, still->tile++, still->picture.planes[0],
+                     still->picture.strides_bytes[0], &still->image);
+    picture_destroy(&still->picture);
+
+    pthread_mutex_lock(&station->hub->lock);
+    still->pasting = false;
+    if (still->failed || still->tile == tiling_count(still->tiling))
+        finish(still);
+    pthread_cond_signal(&station->changed);
+    pthread_mutex_unlock(&station->hub->lock);
+}
+
+static bool begin_tile(struct still *still, struct tile tile, struct error *err)
+{
+    struct film_options options = {(uint32_t)shot_key(still->shot) + still->tile, .adaptive = true};
+    struct shot *shot = shot_cropped(still->shot, tile.origin, tile.size, err);
+    bool ok = shot && (still->film = film_create(still->station->renderer, err))
+              && film_restart(still->film, shot, options, err);
+    shot_release(shot);
+    return ok;
+}
+
+// Without the lock. Once the film is clean, it leaves the tile in the still's picture.
+static bool advance(struct still *still, struct render_task *task, struct error *err)
+{
+    const struct station *station = still->station;
+    struct tile tile = tiling_tile(still->tiling, still->tile);
+    if (!still->film && !begin_tile(still, tile, err))
+        return false;
+    *task = (struct render_task){still->film, station->final_samples, station->profile->still_paths,
+                                 .display = still->view.display};
+    if (film_status(still->film, station->final_samples).final) {
+        task->picture = &still->picture;
+        if (!picture_create(task->picture, station->renderer, still->format, tile.size, err))
+            return false;
+    }
+    return renderer_run(station->renderer, task, 1, err);
+}
+
+void stills_run(struct still *still)
+{
+    struct station *station = still->station;
+    struct render_task task = {0};
+    pthread_mutex_unlock(&station->hub->lock);
+    still->failed = !advance(still, &task, &still->failure);
+    if (still->failed || task.picture) {
+        film_destroy(still->film);
+        still->film = NULL;
+    }
+    if (still->failed)
+        picture_destroy(&still->picture);
+    pthread_mutex_lock(&station->hub->lock);
+
+    still->served_s = station->now_s = clock_now_s();
+    still->run_s = task.device_s;
+    station->device_s[RANK_STILL] += task.device_s;
+    fading_add(&still->used, task.device_s, station->now_s);
+    if (still->failed) {
+        finish(still);
+    } else if (task.picture) {
+        still->pasting = true;
+        still->task = (struct pool_task){.run = paste, .context = still};
+        pool_submit(station->hub->workers, &still->task);
+    }
+}

@@ -1,0 +1,35 @@
+// What still.c and still_queue.c share.
+#pragma once
+
+#include "session/state.h"
+#include "session/still.h"
+#include "session/tiling.h"
+
+struct still {
+    struct station *station;
+    struct view view;
+    struct shot *shot;
+    struct tiling tiling;
+    uint64_t key;
+    enum picture_format format;
+    void (*done)(void *context);
+    void *context;
+
+    // The scheduler's while it is queued, or a worker's while it is `pasting`.
+    struct film *film;      // of the tile being rendered, or NULL
+    struct picture picture; // of the tile being pasted
+    uint32_t tile;
+    double run_s, served_s; // of its last run
+    struct fading used;
+    struct image image;
+    bool failed;
+    struct error failure;
+    struct pool_task task;
+
+    // Under the hub's lock.
+    TAILQ_ENTRY(still) link;
+    bool queued, pasting, abandoned;
+};
+
+// A pool task for a still that nothing refers to any more.
+void still_free(void *context);

@@ -1,0 +1,264 @@
+// Sessions and stills on a real device, under limits that only a test can shrink.
+#include <math.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "render/internal.h"
+#include "session/state.h"
+#include "session/still.h"
+#include "support/check.h"
+#include "view/quoted.h"
+
+enum { VISITOR_COUNT = 3, PATIENCE_S = 120 };
+
+static const struct access_grant ALL = {.rights = RIGHTS_ALL};
+
+static struct error err;
+static struct catalog *catalog;
+static struct renderer *renderer;
+static struct budget_profile profile;
+
+static int open_device(void **state)
+{
+    (void)state;
+    expect_ok((catalog = catalog_create(NULL, 0, &err)), &err);
+    expect_ok((renderer = renderer_create(catalog, NULL, &err)), &err);
+    return 0;
+}
+
+static int close_device(void **state)
+{
+    (void)state;
+    renderer_destroy(renderer);
+    catalog_destroy(catalog);
+    return 0;
+}
+
+// Its station follows `profile`, a CPU's, which may be changed until it has work.
+static struct hub *start_hub(uint32_t final_samples)
+{
+    struct hub_options options = {VISITOR_COUNT, .final_samples = final_samples};
+    struct hub *hub = hub_create(&renderer, 1, catalog, options, &err);
+    expect_ok(hub, &err);
+    pthread_mutex_lock(&hub->lock);
+    profile = *budget_profile(true);
+    hub->stations[0].profile = &profile;
+    pthread_mutex_unlock(&hub->lock);
+    return hub;
+}
+
+static void wait_a_moment(double start_s)
+{
+    assert_true(clock_now_s() < start_s + PATIENCE_S);
+    usleep(1000);
+}
+
+// ---- Sessions ----
+
+static void ignore(void *context)
+{
+    (void)context;
+}
+
+static void send_json(struct session *session, cJSON *message)
+{
+    char *text = cJSON_PrintUnformatted(message);
+    session_receive(session, text, strlen(text), false);
+    free(text);
+    cJSON_Delete(message);
+}
+
+static struct session *visit(struct hub *hub, cJSON *opening)
+{
+    struct session *session =
+        session_open(hub, ALL, (struct session_listener){.wake = ignore}, &err);
+    expect_ok(session, &err);
+    send_json(session, opening);
+    return session;
+}
+
+// Acknowledges the next message if it is a frame. Returns its bytes if it is the final one, else 0.
+static size_t take_final(struct session *session)
+{
+    struct message *message = session_take_message(session);
+    size_t size = 0;
+    if (message && message->is_frame) {
+        uint32_t length;
+        memcpy(&length, message->data, sizeof length);
+        cJSON *header = cJSON_ParseWithLength((char *)message->data + sizeof length, length);
+        size = cJSON_IsTrue(cJSON_GetObjectItem(header, "final")) ? message->size - length : 0;
+        send_json(session, quoted_json("{'type': 'ack', 'frame': %d}",
+                                       cJSON_GetObjectItem(header, "frame")->valueint));
+        cJSON_Delete(header);
+    }
+    message_destroy(message);
+    return size;
+}
+
+static size_t await_final(struct session *session)
+{
+    size_t size;
+    for (double start_s = clock_now_s(); !(size = take_final(session));)
+        wait_a_moment(start_s);
+    return size;
+}
+
+TEST(pictures_past_the_limit_take_turns)
+{
+    enum { WIDTH = 400, HEIGHT = 300 };
+    struct hub *hub = start_hub(1); // to a CPU these are no small pictures
+    pthread_mutex_lock(&hub->lock);
+    hub->stations[0].film_pixel_limit = WIDTH * HEIGHT - 1;
+    pthread_mutex_unlock(&hub->lock);
+
+    struct session *sessions[VISITOR_COUNT];
+    for (int i = 0; i < VISITOR_COUNT; i++)
+        sessions[i] = visit(
+            hub, quoted_json("{'type': 'open', 'size': [%d, %d], 'view': {'camera': {'fov': %d}, "
+                             "'render': {'denoise': false, 'bounces': 0}}}",
+                             WIDTH, HEIGHT, 100 + i));
+    uint64_t most_pixels = 0;
+    double start_s = clock_now_s();
+    for (int finished = 0; finished < VISITOR_COUNT; wait_a_moment(start_s)) {
+        for (int i = 0; i < VISITOR_COUNT; i++)
+            finished += take_final(sessions[i]) > 0;
+        pthread_mutex_lock(&hub->lock);
+        most_pixels = MAX(most_pixels, hub->stations[0].gallery.film_pixels);
+        pthread_mutex_unlock(&hub->lock);
+    }
+    assert_true(most_pixels < 2ull * WIDTH * HEIGHT);
+
+    for (int i = 0; i < VISITOR_COUNT; i++)
+        session_close(sessions[i]);
+    hub_destroy(hub);
+}
+
+static size_t final_bytes_of_a_wide_picture(void)
+{
+    struct hub *hub = start_hub(1);
+    struct session *session = visit(
+        hub, quoted_json("{'type': 'open', 'size': [640, 32], 'stream': {'fullSize': true}}"));
+    size_t size = await_final(session);
+    session_close(session);
+    hub_destroy(hub);
+    return size;
+}
+
+TEST(a_picture_that_is_denoised_over_several_runs_arrives_whole)
+{
+    double whole = (double)final_bytes_of_a_wide_picture();
+    uint32_t side = renderer->tuning.region_side;
+    renderer->tuning.region_side = 480;
+    expect_near((double)final_bytes_of_a_wide_picture(), whole, 0.02 * whole);
+    renderer->tuning.region_side = side;
+}
+
+// ---- Stills ----
+
+static const uvec2 STILL_SIZE = {96, 64};
+
+static void set_flag(void *flag)
+{
+    atomic_store((atomic_bool *)flag, true);
+}
+
+static struct still *order_still(struct hub *hub, uvec2 size, atomic_bool *done)
+{
+    struct still *still = still_create(hub, ALL, NULL, size, &err);
+    expect_ok(still && still_render(still, false, set_flag, done, &err), &err);
+    return still;
+}
+
+// `company`, unless NULL, drags meanwhile. For free().
+static uint8_t *still_pixels(struct hub *hub, struct session *company)
+{
+    atomic_bool done = false;
+    struct still *still = order_still(hub, STILL_SIZE, &done);
+    double start_s = clock_now_s();
+    for (int i = 0; !done; i++, wait_a_moment(start_s)) {
+        if (company && !take_final(company) && i % 100 == 0)
+            send_json(company, quoted_json("{'type': 'patch', 'view': {'camera': {'fov': %d}}}",
+                                           20 + i % 7));
+    }
+    const struct image *image = still_image(still, &err);
+    expect_ok(image, &err);
+    size_t size = 4 * (size_t)image->width * image->height;
+    uint8_t *pixels = memcpy(malloc(size), image->pixels, size);
+    still_destroy(still);
+    return pixels;
+}
+
+TEST(a_still_has_the_same_pixels_whatever_else_the_device_does)
+{
+    struct hub *hub = start_hub(16);
+    uint8_t *alone = still_pixels(hub, NULL);
+    struct session *session = visit(hub, quoted_json("{'type': 'open', 'size': [64, 48]}"));
+    uint8_t *in_company = still_pixels(hub, session);
+    assert_memory_equal(alone, in_company, 4 * (size_t)STILL_SIZE.x * STILL_SIZE.y);
+    free(alone);
+    free(in_company);
+    session_close(session);
+    hub_destroy(hub);
+}
+
+// The worst of the root mean squares of each row's and each column's differences.
+static double worst_line(const uint8_t *a, const uint8_t *b)
+{
+    double rows[64] = {0}, columns[96] = {0}, worst = 0;
+    for (size_t i = 0; i < 4 * COUNT_OF(rows) * COUNT_OF(columns); i++) {
+        double square = pow(a[i] - b[i], 2) / 4;
+        worst = fmax(worst, rows[i / 4 / STILL_SIZE.x] += square / STILL_SIZE.x);
+        worst = fmax(worst, columns[i / 4 % STILL_SIZE.x] += square / STILL_SIZE.y);
+    }
+    return sqrt(worst);
+}
+
+TEST(tiles_join_into_the_picture_of_one_film)
+{
+    struct hub *hub = start_hub(32);
+    uint8_t *whole = still_pixels(hub, NULL);
+    profile.still_tile_side = 40;
+    uint8_t *tiled = still_pixels(hub, NULL);
+    // Their noise differs. A shift by one pixel would give about 40.
+    assert_in_range(worst_line(whole, tiled), 1, 12);
+    free(whole);
+    free(tiled);
+    hub_destroy(hub);
+}
+
+TEST(small_stills_pass_large_ones_which_can_be_cancelled_and_too_many_are_refused)
+{
+    enum { QUEUE_LIMIT = 256 };
+    struct hub *hub = start_hub(8);
+    atomic_bool done = false;
+    struct still *large[QUEUE_LIMIT];
+    for (int i = 0; i < QUEUE_LIMIT; i++) {
+        if (i == QUEUE_LIMIT / 2)
+            free(still_pixels(hub, NULL));
+        large[i] = order_still(hub, (uvec2){RENDER_SIDE_LIMIT, RENDER_SIDE_LIMIT}, &done);
+    }
+    struct still *refused = still_create(hub, ALL, NULL, STILL_SIZE, &err);
+    expect_error(still_render(refused, false, set_flag, &done, &err), &err, "stills are waiting");
+    assert_int_equal(err.code, ERROR_BUSY);
+    still_destroy(refused);
+    for (int i = 0; i < QUEUE_LIMIT; i++)
+        still_destroy(large[i]);
+    hub_destroy(hub);
+    assert_false(done);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(pictures_past_the_limit_take_turns),
+        cmocka_unit_test(a_picture_that_is_denoised_over_several_runs_arrives_whole),
+        cmocka_unit_test(a_still_has_the_same_pixels_whatever_else_the_device_does),
+        cmocka_unit_test(tiles_join_into_the_picture_of_one_film),
+        cmocka_unit_test(
+            small_stills_pass_large_ones_which_can_be_cancelled_and_too_many_are_refused),
+    };
+    return cmocka_run_group_tests(tests, open_device, close_device);
+}
