@@ -6,11 +6,9 @@
 
 bool png_measure(struct image *image, struct bytes file, struct error *err);
 bool png_decode_into(const struct image *image, struct bytes file, struct error *err);
-bool png_encode(struct bytes *file, const struct image *image, struct error *err);
 
 bool jpeg_measure(struct image *image, struct bytes file, struct error *err);
 bool jpeg_decode_into(const struct image *image, struct bytes file, struct error *err);
-bool jpeg_encode_image(struct bytes *file, const struct image *image, struct error *err);
 
 bool webp_measure(struct image *image, struct bytes file, struct error *err);
 bool webp_decode_into(const struct image *image, struct bytes file, struct error *err);

@@ -1,4 +1,4 @@
-// Chooses the codec: by content to read, by extension to write.
+// Chooses the decoder, by content.
 #include "base/file.h"
 #include "image/codecs.h"
 
@@ -13,17 +13,6 @@ static const struct texture_format {
     {"\xff\xd8\xff", jpeg_measure, jpeg_decode_into},
     {"RIFF....WEBP", webp_measure, webp_decode_into},
     {"\xabKTX 20\xbb\r\n\x1a\n", ktx_measure, ktx_decode_into},
-};
-
-static const struct output_format {
-    const char *extension;
-    enum image_format pixels;
-    bool (*encode)(struct bytes *file, const struct image *image, struct error *err);
-} output_formats[] = {
-    {".png", IMAGE_RGBA8, png_encode},
-    {".jpg", IMAGE_RGBA8, jpeg_encode_image},
-    {".jpeg", IMAGE_RGBA8, jpeg_encode_image},
-    {".exr", IMAGE_RGBA32F, exr_encode},
 };
 
 // A dot stands for any byte.
@@ -82,25 +71,4 @@ bool image_read_radiance(struct image *image, const char *path, struct error *er
     if (!ok)
         image_destroy(image);
     return ok || fail_within(err, "%s", path);
-}
-
-static bool write_as(const struct output_format *format, const struct image *image,
-                     const char *path, struct error *err)
-{
-    if (image->format != format->pixels)
-        return fail(err, "%s: this format cannot hold %s pixels", path,
-                    image->format == IMAGE_RGBA8 ? "8-bit" : "floating-point");
-    struct bytes file = {0};
-    bool ok = (format->encode(&file, image, err) || fail_within(err, "%s", path))
-              && file_write(path, file, err);
-    free(file.data);
-    return ok;
-}
-
-bool image_write(const struct image *image, const char *path, struct error *err)
-{
-    for (size_t i = 0; i < COUNT_OF(output_formats); i++)
-        if (file_has_extension(path, output_formats[i].extension))
-            return write_as(&output_formats[i], image, path, err);
-    return fail(err, "%s: the name must end in .png, .jpg or .exr", path);
 }

@@ -31,5 +31,5 @@ bool image_measure(struct image *image, struct bytes file, struct error *err);
 // An environment: .hdr or .exr, to IMAGE_RGBA32F. Errors name the file.
 bool image_read_radiance(struct image *image, const char *path, struct error *err);
 
-// By extension: .png and .jpg from IMAGE_RGBA8 (JPEG drops alpha), .exr from IMAGE_RGBA32F.
+// By extension: .png, .jpg and .webp from IMAGE_RGBA8 (JPEG drops alpha), .exr from IMAGE_RGBA32F.
 bool image_write(const struct image *image, const char *path, struct error *err);

@@ -1,7 +1,6 @@
 // Decodes through libjpeg's own interface, because TurboJPEG reports only a file's first warning.
 #include <setjmp.h>
 #include <stdio.h>
-#include <turbojpeg.h>
 
 #include <jpeglib.h> // needs stdio.h
 
@@ -9,7 +8,6 @@
 
 #include "image/codecs.h"
 
-enum { JPEG_QUALITY = 95 };
 enum { SCAN_LIMIT = 500 }; // a scan of a few bytes can cost a pass over the whole picture
 
 struct decoder {
@@ -98,20 +96,4 @@ bool jpeg_decode_into(const struct image *image, struct bytes file, struct error
 {
     struct image target = *image;
     return read_jpeg(&target, file, err);
-}
-
-bool jpeg_encode_image(struct bytes *file, const struct image *image, struct error *err)
-{
-    int width = (int)image->width, height = (int)image->height;
-    unsigned long size = tjBufSize(width, height, TJSAMP_444);
-    if (!allocate(file->data, size, err))
-        return false;
-    tjhandle jpeg = tjInitCompress();
-    bool ok = tjCompress2(jpeg, image->pixels, width, 0, height, TJPF_RGBA, &file->data, &size,
-                          TJSAMP_444, JPEG_QUALITY, TJFLAG_NOREALLOC | TJFLAG_ACCURATEDCT)
-                  == 0
-              || fail_as(err, ERROR_INTERNAL, "cannot encode JPEG: %s", tjGetErrorStr2(jpeg));
-    tjDestroy(jpeg);
-    file->size = size;
-    return ok;
 }

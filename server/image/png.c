@@ -40,23 +40,3 @@ bool png_decode_into(const struct image *image, struct bytes file, struct error 
                                    SPNG_FMT_RGBA8, SPNG_DECODE_TRNS);
     return close_png(png, status, err);
 }
-
-bool png_encode(struct bytes *file, const struct image *image, struct error *err)
-{
-    struct spng_ihdr header = {.width = image->width,
-                               .height = image->height,
-                               .bit_depth = 8,
-                               .color_type = SPNG_COLOR_TYPE_TRUECOLOR_ALPHA};
-    spng_ctx *png = spng_ctx_new(SPNG_CTX_ENCODER);
-    int status = png ? spng_set_option(png, SPNG_ENCODE_TO_BUFFER, 1) : SPNG_EMEM;
-    if (status == 0)
-        status = spng_set_ihdr(png, &header);
-    if (status == 0)
-        status = spng_encode_image(png, image->pixels, (size_t)image->width * image->height * 4,
-                                   SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE);
-    if (status == 0)
-        file->data = spng_get_png_buffer(png, &file->size, &status);
-    spng_ctx_free(png);
-    return status == 0
-           || fail_as(err, ERROR_INTERNAL, "cannot encode PNG: %s", spng_strerror(status));
-}
