@@ -58,7 +58,7 @@ static void come_back(void *context)
     call->step = NULL;
     if (!call->failed && call->then)
         call_run(call, call->then);
-    if (!call->step && !call->leave)
+    if (call->suspended && !call->step && !call->leave)
         resume(call);
 }
 

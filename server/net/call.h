@@ -22,6 +22,11 @@ struct desk {
     struct websockets *websockets;
     struct access_policy policy;
 
+    struct album *album;
+    struct darkroom *darkroom;
+    uint64_t album_hits;
+    uint64_t secret; // seeds the hashes of callers' text, so that no caller can make two collide
+
     struct pool *lanes[LANE_COUNT];
     struct mailbox mailbox; // of the HTTP thread
     int departures;         // an epoll set of the sockets of the calls that wait
@@ -40,7 +45,8 @@ struct call {
     struct desk *desk;
     struct MHD_Connection *connection;
     struct access_grant grant;
-    const char *name;  // what the path has in place of its route's {braces}
+    const char *name; // what the path has in place of its route's {braces}
+    bool takes_body;
     struct bytes body; // all of it, or for a route that streams it, the latest piece
     struct reply reply;
     struct error err;

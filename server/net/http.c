@@ -5,9 +5,11 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #include "base/log.h"
+#include "net/darkroom.h"
 #include "net/request.h"
 
 enum { CONNECTION_LIMIT = 16384, SPARE_DESCRIPTORS = 256, IDLE_TIMEOUT_S = 60 };
@@ -39,7 +41,8 @@ static void *serve(void *context)
         {desk->departures, POLLIN, 0},
         {MHD_get_daemon_info(http->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
     };
-    while (!desk->stopping || desk->suspended_count > 0) {
+    while (!desk->stopping || desk->suspended_count > 0
+           || darkroom_counts(desk->darkroom).jobs > 0) {
         poll(watched, COUNT_OF(watched), timeout_ms(http->daemon));
         if (watched[0].revents)
             mailbox_run(&desk->mailbox);
@@ -86,20 +89,25 @@ static bool start_daemon(struct http *http, struct listener *listener, struct er
     return http->has_thread || fail_as(err, ERROR_INTERNAL, "cannot start the HTTP server");
 }
 
-static bool open_desk(struct desk *desk, struct error *err)
+static bool open_desk(struct desk *desk, uint64_t album_bytes, struct error *err)
 {
     if ((desk->departures = epoll_create1(EPOLL_CLOEXEC)) < 0)
         return fail_as(err, ERROR_INTERNAL, "cannot make an epoll set: %s", strerror(errno));
     for (int lane = LANE_HTTP + 1; lane < LANE_COUNT; lane++)
         if (!(desk->lanes[lane] = pool_create(lane_widths[lane], err)))
             return false;
-    return mailbox_open(&desk->mailbox, err);
+    if (getrandom(&desk->secret, sizeof desk->secret, 0) != sizeof desk->secret)
+        return fail_as(err, ERROR_INTERNAL, "cannot get random bytes: %s", strerror(errno));
+    return mailbox_open(&desk->mailbox, err) && (desk->album = album_create(album_bytes, err))
+           && (desk->darkroom = darkroom_create(desk->album, &desk->mailbox, err));
 }
 
 static void close_desk(struct desk *desk)
 {
     for (int lane = 0; lane < LANE_COUNT; lane++)
         pool_destroy(desk->lanes[lane]);
+    darkroom_destroy(desk->darkroom);
+    album_destroy(desk->album);
     mailbox_close(&desk->mailbox);
     if (desk->departures >= 0)
         close(desk->departures);
@@ -112,7 +120,8 @@ struct http *http_start(struct listener *listener, struct http_services services
         return NULL;
     http->desk = (struct desk){services.hub, services.catalog, services.websockets,
                                .policy = services.policy};
-    if (open_desk(&http->desk, err) && start_daemon(http, listener, err))
+    if (open_desk(&http->desk, (uint64_t)services.still_cache_mib << 20, err)
+        && start_daemon(http, listener, err))
         return http;
     http_stop(http);
     return NULL;
@@ -122,6 +131,7 @@ static void begin_stopping(void *context)
 {
     struct desk *desk = context;
     desk->stopping = true;
+    darkroom_refuse_all(desk->darkroom, &(struct error){ERROR_BUSY, "the server is stopping"});
 }
 
 void http_stop(struct http *http)

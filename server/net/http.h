@@ -9,6 +9,7 @@ struct http_services {
     struct catalog *catalog;
     struct websockets *websockets;
     struct access_policy policy;
+    uint32_t still_cache_mib;
 };
 
 // Takes over the listener's socket if it succeeds. NULL on failure.

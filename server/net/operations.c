@@ -1,8 +1,9 @@
 #include "net/operations.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
-#include "session/session.h"
+#include "net/darkroom.h"
 
 static bool answer_status(struct call *call, unsigned status, const char *word)
 {
@@ -25,8 +26,46 @@ bool readiness_get(struct call *call)
                          readiness == HUB_LOADING ? "loading" : "failed");
 }
 
+static void print_stills(FILE *out, const struct desk *desk)
+{
+    struct darkroom_counts counts = darkroom_counts(desk->darkroom);
+    const struct {
+        const char *name, *type, *help;
+        uint64_t value;
+    } rows[] = {
+        {"hits_total", "counter", "Requests answered from the cache, or with 304.",
+         desk->album_hits},
+        {"misses_total", "counter", "Requests that began a render.", counts.begun},
+        {"joins_total", "counter", "Requests that joined another's render.", counts.joined},
+        {"cancels_total", "counter", "Renders that every caller left.", counts.cancelled},
+        {"callers", "gauge", "Requests waiting for a render.", counts.tickets},
+        {"cache_bytes", "gauge", "Encoded stills kept.", album_usage(desk->album).held_bytes},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        char name[64];
+        snprintf(name, sizeof name, "pathcast_still_%s", rows[i].name);
+        fprintf(out, "# HELP %s %s\n# TYPE %s %s\n%s %" PRIu64 "\n", name, rows[i].help, name,
+                rows[i].type, name, rows[i].value);
+    }
+}
+
+// For free(). NULL when out of memory.
+static char *print_metrics(const struct desk *desk)
+{
+    char *of_hub = hub_metrics(desk->hub), *text = NULL;
+    size_t size;
+    FILE *out = of_hub ? open_memstream(&text, &size) : NULL;
+    if (out) {
+        fputs(of_hub, out);
+        print_stills(out, desk);
+        fclose(out);
+    }
+    free(of_hub);
+    return text;
+}
+
 bool metrics_get(struct call *call)
 {
     return reply_text(&call->reply, "text/plain; version=0.0.4; charset=utf-8",
-                      hub_metrics(call->desk->hub), &call->err);
+                      print_metrics(call->desk), &call->err);
 }

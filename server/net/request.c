@@ -51,9 +51,14 @@ static bool admit(struct request *request, const char *version)
     return true;
 }
 
+static uint64_t body_limit_bytes(const struct request *request)
+{
+    return request->match.route ? request->match.route->body_limit_bytes : 0;
+}
+
 static bool check_size(struct request *request, uint64_t size_bytes)
 {
-    uint64_t limit = request->match.route ? request->match.route->body_limit_bytes : 0;
+    uint64_t limit = body_limit_bytes(request);
     if (size_bytes <= limit)
         return true;
     if (limit == 0)
@@ -111,6 +116,7 @@ static enum MHD_Result begin(struct request *request, const char *method, const 
     request->declared_bytes = length ? strtoull(length, NULL, 10) : 0;
     request->match = routes_find(method, path);
     call->name = request->match.name;
+    call->takes_body = body_limit_bytes(request) > 0;
     call->failed = !admit(request, version) || !check_route(request, method, path);
     bool spares_body = call_header(call, "Expect") || request->declared_bytes > DRAIN_LIMIT_BYTES;
     return call->failed && spares_body ? send_answer(request) : MHD_YES;

@@ -6,22 +6,30 @@
 #include "net/files.h"
 #include "net/operations.h"
 #include "net/scenes.h"
+#include "net/stills.h"
 #include "net/upgrade.h"
+#include "session/session.h"
+
+enum { VIEW_BYTES = SESSION_MESSAGE_LIMIT_BYTES };
 
 // The first row whose path matches decides which path is meant.
-// clang-format off
 static const struct route routes[] = {
-    {"GET",    "/healthz",                AUDIENCE_ALLOWED,  0, LANE_HTTP,    health_get, NULL},
-    {"GET",    "/readyz",                 AUDIENCE_ALLOWED,  0, LANE_HTTP,    readiness_get, NULL},
-    {"GET",    "/metrics",                AUDIENCE_ALLOWED,  0, LANE_HTTP,    metrics_get, NULL},
-    {"GET",    "/v1/stream",              AUDIENCE_ALLOWED,  0, LANE_HTTP,    upgrade_get, NULL},
-    {"GET",    "/v1/scenes",              AUDIENCE_ALLOWED,  0, LANE_HTTP,    scenes_get, NULL},
-    {"GET",    "/v1/scenes/{name}",       AUDIENCE_ALLOWED,  0, LANE_LOADING, scene_get, NULL},
-    {"GET",    "/",                       AUDIENCE_ALLOWED,  0, LANE_HTTP,    page_get, NULL},
-    {"GET",    "/pathcast.js",            AUDIENCE_ANYONE,   0, LANE_HTTP,    element_get, NULL},
-    {"GET",    "/{file}",                 AUDIENCE_ALLOWED,  0, LANE_HTTP,    file_get, NULL},
+    {"GET", "/healthz", AUDIENCE_ALLOWED, 0, LANE_HTTP, health_get, NULL},
+    {"GET", "/readyz", AUDIENCE_ALLOWED, 0, LANE_HTTP, readiness_get, NULL},
+    {"GET", "/metrics", AUDIENCE_ALLOWED, 0, LANE_HTTP, metrics_get, NULL},
+    {"GET", "/v1/stream", AUDIENCE_ALLOWED, 0, LANE_HTTP, upgrade_get, NULL},
+    {"GET", "/v1/scenes", AUDIENCE_ALLOWED, 0, LANE_HTTP, scenes_get, NULL},
+    {"GET", "/v1/scenes/{name}", AUDIENCE_ALLOWED, 0, LANE_LOADING, scene_get, NULL},
+    {"GET", "/v1/still.jpg", AUDIENCE_ALLOWED, 0, LANE_HTTP, still_in_jpeg, NULL},
+    {"POST", "/v1/still.jpg", AUDIENCE_ALLOWED, VIEW_BYTES, LANE_HTTP, still_in_jpeg, NULL},
+    {"GET", "/v1/still.png", AUDIENCE_ALLOWED, 0, LANE_HTTP, still_in_png, NULL},
+    {"POST", "/v1/still.png", AUDIENCE_ALLOWED, VIEW_BYTES, LANE_HTTP, still_in_png, NULL},
+    {"GET", "/v1/still.webp", AUDIENCE_ALLOWED, 0, LANE_HTTP, still_in_webp, NULL},
+    {"POST", "/v1/still.webp", AUDIENCE_ALLOWED, VIEW_BYTES, LANE_HTTP, still_in_webp, NULL},
+    {"GET", "/", AUDIENCE_ALLOWED, 0, LANE_HTTP, page_get, NULL},
+    {"GET", "/pathcast.js", AUDIENCE_ANYONE, 0, LANE_HTTP, element_get, NULL},
+    {"GET", "/{file}", AUDIENCE_ALLOWED, 0, LANE_HTTP, file_get, NULL},
 };
-// clang-format on
 
 // NULL if the path is not the route's.
 static const char *name_in(const struct route *route, const char *path)

@@ -12,7 +12,7 @@ struct server *server_start(struct listener *listener, struct hub *hub, struct c
 {
     struct server *server;
     if (allocate(server, 1, err) && (server->websockets = websockets_start(hub, err))) {
-        struct http_services services = {hub, catalog, server->websockets, policy};
+        struct http_services services = {hub, catalog, server->websockets, policy, 256};
         server->http = http_start(listener, services, err);
     }
     listener_close(listener);

@@ -5,16 +5,9 @@ import re
 import time
 
 import pytest
-from harness import PATIENCE_S, UPGRADE, validator
+from calls import expect_error
+from harness import PATIENCE_S, UPGRADE
 from websockets.exceptions import InvalidStatus
-
-
-def expect_error(response, status, code, cause):
-    error = json.loads(response.body)
-    validator("server").validate(error)
-    assert (response.status, error["code"]) == (status, code)
-    assert response.headers["Content-Type"] == "application/json"
-    assert cause in error["message"]
 
 
 def test_the_page_and_all_it_names_are_served_with_safe_headers(server):
@@ -40,14 +33,14 @@ def test_a_known_file_is_not_sent_again(server):
 
 @pytest.mark.parametrize("path", ["/x", "/../shaders/trace.spv", "/%ff%c3", "/" + "x" * 3000])
 def test_other_paths_are_not_found(server, path):
-    expect_error(server.get(path), 404, "not_found", "nothing at")
+    expect_error(server.get(path), 404, "nothing at")
 
 
 def test_other_methods_are_refused(server):
     response = server.get("/v1/scenes", method="DELETE")
-    expect_error(response, 405, "invalid", "GET")
+    expect_error(response, 405, "GET")
     assert response.headers["Allow"] == "GET, HEAD, OPTIONS"
-    expect_error(server.get("/v1/scene", method="POST"), 404, "not_found", "nothing at")
+    expect_error(server.get("/v1/scene", method="POST"), 404, "nothing at")
 
 
 def test_the_server_is_healthy_and_becomes_ready(server):
@@ -67,8 +60,8 @@ def test_scenes_are_listed_and_described(server):
     assert (scene["name"], scene["materials"][0]["name"]) == ("zweiter Rumpf", "toile écrue")
     assert scene["bounds"]["min"] == pytest.approx([0, 0, 0], abs=1e-6)
     assert scene["bounds"]["max"] == pytest.approx([1, 1, 0], abs=1e-6)
-    expect_error(server.get("/v1/scenes/sale"), 404, "not_found", '"sail"')
-    expect_error(server.get("/v1/scenes/wrecked"), 500, "internal", "wrecked.gltf")
+    expect_error(server.get("/v1/scenes/sale"), 404, '"sail"')
+    expect_error(server.get("/v1/scenes/wrecked"), 500, "wrecked.gltf")
 
 
 @pytest.mark.parametrize(
@@ -125,7 +118,7 @@ def test_a_preflight_permits_only_allowed_origins(server):
 
 
 def test_a_refusal_names_the_option_that_allows_it(server):
-    expect_error(server.get("/", {"Host": "other.example"}), 403, "forbidden", "--allow-host")
+    expect_error(server.get("/", {"Host": "other.example"}), 403, "--allow-host")
     with pytest.raises(InvalidStatus) as refused:
         server.connect(origin="https://other.example")
     assert b"--allow-origin" in refused.value.response.body
@@ -140,7 +133,7 @@ def test_a_refusal_names_the_option_that_allows_it(server):
     ],
 )
 def test_a_bad_upgrade_is_explained(server, headers, cause):
-    expect_error(server.get("/v1/stream", headers), 400, "invalid", cause)
+    expect_error(server.get("/v1/stream", headers), 400, cause)
 
 
 def test_every_hand_over_gives_a_working_socket(server):

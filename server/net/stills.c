@@ -1,0 +1,148 @@
+// A request that was seen before is answered on the HTTP thread, without its scene. Any other is
+// resolved on a worker, and then answered from the album or passed to the darkroom.
+#include "net/stills.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+#include "net/darkroom.h"
+#include "net/query.h"
+
+struct still_call {
+    struct album_note note;
+    struct still *still;
+    struct darkroom_ticket ticket;
+};
+
+static struct still *open_still(struct call *call)
+{
+    struct query query;
+    struct still *still =
+        query_read(&query, call)
+            ? still_create(call->desk->hub, call->grant, query.view, query.size, &call->err)
+            : NULL;
+    query_destroy(&query);
+    return still;
+}
+
+static void release_file(void *file)
+{
+    cache_release(file);
+}
+
+// True if the caller has that picture already.
+static bool set_headers(struct call *call)
+{
+    const struct still_call *state = call->state;
+    call->reply = (struct reply){MHD_HTTP_OK, .type = state->ticket.format->type};
+    call->reply.caching = call->takes_body        ? "no-store"
+                          : state->note.is_pinned ? "public, max-age=31536000, immutable"
+                                                  : "public, max-age=0, must-revalidate";
+    const char *known = call->takes_body ? NULL : call_header(call, "If-None-Match");
+    return reply_tag(&call->reply, state->ticket.key, known);
+}
+
+static void set_body(struct call *call, const struct bytes *file)
+{
+    call->reply.body = *file;
+    call->reply.release = release_file;
+    call->reply.owner = (void *)file;
+}
+
+// False if it has to be rendered.
+static bool answer_from_album(struct call *call)
+{
+    struct still_call *state = call->state;
+    const char *extension = state->ticket.format->extension;
+    state->ticket.key = XXH3_64bits_withSeed(extension, strlen(extension), state->note.key);
+    bool is_known = set_headers(call);
+    const struct bytes *file = album_find(call->desk->album, state->ticket.key);
+    if (file)
+        set_body(call, file);
+    call->desk->album_hits += file || is_known;
+    return file || is_known;
+}
+
+static void deliver(void *context, const struct bytes *file, const struct error *err)
+{
+    struct call *call = context;
+    if (file)
+        set_body(call, file);
+    else
+        call->err = *err;
+    call_finish(call, file != NULL);
+}
+
+static void withdraw(struct call *call)
+{
+    darkroom_withdraw(&((struct still_call *)call->state)->ticket);
+}
+
+static bool resolve(struct call *call)
+{
+    struct still_call *state = call->state;
+    if (!(state->still = open_still(call)))
+        return false;
+    state->note.key = still_key(state->still);
+    return true;
+}
+
+static bool answer_resolved(struct call *call)
+{
+    struct still_call *state = call->state;
+    album_note(call->desk->album, state->note);
+    if (answer_from_album(call))
+        return true;
+    if (!call_wait(call, withdraw))
+        return false;
+    if (!darkroom_order(call->desk->darkroom, &state->ticket, &state->still, &call->err))
+        call_finish(call, false);
+    return true;
+}
+
+static void release_state(void *context)
+{
+    struct still_call *state = context;
+    still_destroy(state->still);
+    free(state);
+}
+
+static uint64_t hash_request(const struct call *call)
+{
+    const uint64_t terms[] = {call->desk->secret, call->grant.rights};
+    return query_hash(call, XXH3_64bits(terms, sizeof terms));
+}
+
+static bool answer_in(const struct still_format *format, struct call *call)
+{
+    struct still_call *state;
+    if (!allocate(state, 1, &call->err))
+        return false;
+    *state = (struct still_call){.note.request = hash_request(call),
+                                 .ticket = {.format = format, .deliver = deliver, .context = call}};
+    call->state = state;
+    call->release = release_state;
+    const struct album_note *note = album_recall(call->desk->album, state->note.request);
+    if (note)
+        state->note = *note;
+    return (note && answer_from_album(call))
+           || call_defer(call, LANE_LOADING, resolve, answer_resolved);
+}
+
+bool still_in_jpeg(struct call *call)
+{
+    static const struct still_format format = {".jpg", "image/jpeg", false};
+    return answer_in(&format, call);
+}
+
+bool still_in_png(struct call *call)
+{
+    static const struct still_format format = {".png", "image/png", true};
+    return answer_in(&format, call);
+}
+
+bool still_in_webp(struct call *call)
+{
+    static const struct still_format format = {".webp", "image/webp", true};
+    return answer_in(&format, call);
+}

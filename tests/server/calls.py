@@ -1,0 +1,43 @@
+"""HTTP requests with bodies, and what every failure must look like."""
+
+import json
+from urllib.parse import quote
+
+from harness import validator
+
+CODES = {
+    400: "invalid",
+    403: "forbidden",
+    404: "not_found",
+    405: "invalid",
+    413: "limit",
+    500: "internal",
+    503: "busy",
+}
+
+
+def send(server, method, path, body=None, headers=None):
+    """The response, with its `body` read. A dict goes as JSON, and a list as chunks."""
+    connection = server.http()
+    body = json.dumps(body).encode() if isinstance(body, dict) else body
+    connection.request(method, path, body, headers or {})
+    response = connection.getresponse()
+    response.body = response.read()
+    connection.close()
+    return response
+
+
+def query(view, size="48x32"):
+    return f"view={quote(json.dumps(view))}&size={size}"
+
+
+def still_path(view, kind="png", size="48x32"):
+    return f"/v1/still.{kind}?{query(view, size)}"
+
+
+def expect_error(response, status, cause):
+    error = json.loads(response.body)
+    validator("server").validate(error)
+    assert (response.status, error["code"]) == (status, CODES[status]), error
+    assert response.headers["Content-Type"] == "application/json"
+    assert cause in error["message"]
