@@ -16,6 +16,15 @@ const char *call_parameter(const struct call *call, const char *name)
     return MHD_lookup_connection_value(call->connection, MHD_GET_ARGUMENT_KIND, name);
 }
 
+// RFC 9110, 12.5.3: a weight of 0 refuses it.
+bool call_takes_gzip(const struct call *call)
+{
+    const char *codings = call_header(call, "Accept-Encoding");
+    const char *rest = codings ? strcasestr(codings, "gzip") : NULL;
+    const char *weight = rest ? strpbrk(rest, "=,") : NULL;
+    return rest && (!weight || *weight == ',' || strtod(weight + 1, NULL) > 0);
+}
+
 int call_socket(const struct call *call)
 {
     return MHD_get_connection_info(call->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;

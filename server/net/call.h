@@ -10,7 +10,7 @@
 enum lane {
     LANE_HTTP,     // the HTTP thread itself
     LANE_LOADING,  // waits for scenes
-    LANE_DISK,     // reads and writes small things
+    LANE_DISK,     // short work: reads and writes, and compresses text
     LANE_PICTURES, // decodes visitors' pictures, which takes much memory
     LANE_COUNT,
 };
@@ -31,7 +31,7 @@ struct desk {
     struct mailbox mailbox; // of the HTTP thread
     int departures;         // an epoll set of the sockets of the calls that wait
     unsigned suspended_count;
-    size_t buffered_bytes; // for bodies
+    size_t buffered_bytes, spooled_bytes; // of the bodies that are arriving, in memory and on disk
     bool stopping;
 };
 
@@ -45,6 +45,7 @@ struct call {
     struct desk *desk;
     struct MHD_Connection *connection;
     struct access_grant grant;
+    const char *path;
     const char *name; // what the path has in place of its route's {braces}
     bool takes_body;
     struct bytes body; // all of it, or for a route that streams it, the latest piece
@@ -66,6 +67,9 @@ struct call {
 // NULL if the request lacks it.
 const char *call_header(const struct call *call, const char *name);
 const char *call_parameter(const struct call *call, const char *name);
+
+// By its Accept-Encoding.
+bool call_takes_gzip(const struct call *call);
 
 int call_socket(const struct call *call);
 

@@ -39,8 +39,10 @@ static bool answer_with(struct call *call, const char *name)
         return fail_as(&call->err, ERROR_NOT_FOUND, "this build has no \"%.200s\"", name);
     struct bytes body = {(uint8_t *)file->begin, embedded_size(file)};
     call->reply = (struct reply){MHD_HTTP_OK, content_type(name), .body = body};
-    reply_tag(&call->reply, XXH3_64bits(body.data, body.size), call_header(call, "If-None-Match"));
-    return true;
+    bool with_gzip = call_takes_gzip(call);
+    reply_tag(&call->reply, XXH3_64bits_withSeed(body.data, body.size, with_gzip),
+              call_header(call, "If-None-Match"));
+    return reply_encode(&call->reply, with_gzip, &call->err);
 }
 
 bool page_get(struct call *call)

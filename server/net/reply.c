@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "stream/message.h"
 
@@ -32,6 +33,38 @@ bool reply_json(struct reply *reply, unsigned status, cJSON *body, struct error 
     cJSON_Delete(body);
     reply->status = status;
     return ok;
+}
+
+static bool gzip(struct bytes *packed, struct bytes plain, struct error *err)
+{
+    enum { GZIP_WRAPPER = 16, MEMORY_LEVEL = 8 };
+    z_stream stream = {.next_in = plain.data, .avail_in = (uInt)plain.size};
+    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + GZIP_WRAPPER,
+                     MEMORY_LEVEL, Z_DEFAULT_STRATEGY)
+        != Z_OK)
+        return fail_as(err, ERROR_INTERNAL, "out of memory");
+    stream.avail_out = (uInt)deflateBound(&stream, plain.size);
+    if (allocate(stream.next_out, stream.avail_out, err)) {
+        packed->data = stream.next_out;
+        deflate(&stream, Z_FINISH);
+        packed->size = stream.total_out;
+    }
+    deflateEnd(&stream);
+    return packed->data;
+}
+
+bool reply_encode(struct reply *reply, bool with_gzip, struct error *err)
+{
+    reply->encoding = with_gzip ? "gzip" : "";
+    struct bytes packed = {0};
+    if (!with_gzip || !gzip(&packed, reply->body, err))
+        return !with_gzip;
+    if (reply->release)
+        reply->release(reply->owner);
+    reply->body = packed;
+    reply->release = free;
+    reply->owner = packed.data;
+    return true;
 }
 
 static void release_message(void *message)
@@ -71,6 +104,7 @@ static bool add_headers(struct MHD_Response *response, const struct reply *reply
     bool permits = reply->is_preflight && reader;
     const char *const headers[][2] = {
         {"Content-Type", reply->type},
+        {"Content-Encoding", reply->encoding},
         {"ETag", reply->tag},
         {"Location", reply->location},
         {"Allow", reply->allow},
@@ -80,7 +114,7 @@ static bool add_headers(struct MHD_Response *response, const struct reply *reply
                                     "base-uri 'none'; form-action 'none'; frame-ancestors 'self'"},
         {"X-Content-Type-Options", "nosniff"},
         {"Referrer-Policy", "no-referrer"},
-        {"Vary", "Origin"},
+        {"Vary", reply->encoding ? "Origin, Accept-Encoding" : "Origin"},
         {"Access-Control-Allow-Origin", reader},
         {"Access-Control-Expose-Headers", reader && !permits ? "ETag, Retry-After" : NULL},
         {"Access-Control-Allow-Methods", permits ? reply->allow : NULL},

@@ -16,6 +16,7 @@ struct reply {
     void *owner;
     const char *caching; // NULL for "no-cache"
     char tag[24], location[64], allow[48], retry_after[12];
+    const char *encoding; // NULL unless it depends on Accept-Encoding
     bool is_preflight;
 };
 
@@ -25,6 +26,10 @@ void reply_destroy(struct reply *reply);
 // Each takes over the body, and fails if it is NULL, for want of memory.
 bool reply_text(struct reply *reply, const char *type, char *body, struct error *err);
 bool reply_json(struct reply *reply, unsigned status, cJSON *body, struct error *err);
+
+// For an answer that is worth compressing: compresses its body if `with_gzip`, which takes
+// milliseconds.
+bool reply_encode(struct reply *reply, bool with_gzip, struct error *err);
 
 // Replaces what the reply held.
 void reply_error(struct reply *reply, const struct error *err);

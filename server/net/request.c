@@ -9,6 +9,7 @@
 enum {
     PIECE_BYTES = 512 << 10,
     BUFFERED_LIMIT_BYTES = 256 << 20, // of all bodies together
+    SPOOLED_LIMIT_BYTES = 1 << 30,    // of visitors' bodies, which are on disk while they arrive
     // Closing a socket with unread bytes resets it, and a client that is still sending loses the
     // answer. So this much of a refused body is read first.
     DRAIN_LIMIT_BYTES = 64 << 20,
@@ -20,7 +21,7 @@ struct request {
     const char *reader; // the origin that may read the answer
     bool wrong_method, dispatched, piece_is_spent;
     uint64_t declared_bytes, received_bytes, drained_bytes;
-    size_t capacity_bytes;
+    size_t capacity_bytes, spooled_bytes;
 };
 
 static bool came_through_proxy(const struct call *call, const char *version)
@@ -101,10 +102,21 @@ static enum MHD_Result send_answer(struct request *request)
     return reply_send(&call->reply, call->connection, request->reader);
 }
 
+static bool may_spool(struct request *request)
+{
+    struct call *call = &request->call;
+    size_t size = call->grant.manages ? 0 : call->body.size;
+    request->spooled_bytes += size;
+    call->desk->spooled_bytes += size;
+    return size == 0 || call->desk->spooled_bytes <= SPOOLED_LIMIT_BYTES
+           || fail_as(&call->err, ERROR_BUSY, "too many uploads are arriving at once");
+}
+
 static void hand_on_piece(struct request *request)
 {
     request->piece_is_spent = true;
-    if (!call_defer(&request->call, LANE_DISK, request->match.route->receive, NULL))
+    if (!may_spool(request)
+        || !call_defer(&request->call, LANE_DISK, request->match.route->receive, NULL))
         request->call.failed = true;
 }
 
@@ -115,6 +127,7 @@ static enum MHD_Result begin(struct request *request, const char *method, const 
     const char *length = call_header(call, "Content-Length");
     request->declared_bytes = length ? strtoull(length, NULL, 10) : 0;
     request->match = routes_find(method, path);
+    call->path = path;
     call->name = request->match.name;
     call->takes_body = body_limit_bytes(request) > 0;
     call->failed = !admit(request, version) || !check_route(request, method, path);
@@ -220,6 +233,7 @@ void request_end(void *context, struct MHD_Connection *connection, void **state,
     *state = NULL;
     struct call *call = &request->call;
     desk->buffered_bytes -= request->capacity_bytes;
+    desk->spooled_bytes -= request->spooled_bytes;
     free(call->body.data);
     reply_destroy(&call->reply);
     call->task = (struct pool_task){.run = release, .context = request};

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "base/file.h"
 #include "net/darkroom.h"
 #include "net/query.h"
 
@@ -113,8 +114,19 @@ static uint64_t hash_request(const struct call *call)
     return query_hash(call, XXH3_64bits(terms, sizeof terms));
 }
 
-static bool answer_in(const struct still_format *format, struct call *call)
+static const struct still_format *format_of(const char *path)
 {
+    static const struct still_format formats[] = {
+        {".png", "image/png", true}, {".webp", "image/webp", true}, {".jpg", "image/jpeg", false}};
+    size_t i = 0;
+    while (i + 1 < COUNT_OF(formats) && !file_has_extension(path, formats[i].extension))
+        i++;
+    return &formats[i];
+}
+
+bool picture_get(struct call *call)
+{
+    const struct still_format *format = format_of(call->path);
     struct still_call *state;
     if (!allocate(state, 1, &call->err))
         return false;
@@ -127,22 +139,4 @@ static bool answer_in(const struct still_format *format, struct call *call)
         state->note = *note;
     return (note && answer_from_album(call))
            || call_defer(call, LANE_LOADING, resolve, answer_resolved);
-}
-
-bool still_in_jpeg(struct call *call)
-{
-    static const struct still_format format = {".jpg", "image/jpeg", false};
-    return answer_in(&format, call);
-}
-
-bool still_in_png(struct call *call)
-{
-    static const struct still_format format = {".png", "image/png", true};
-    return answer_in(&format, call);
-}
-
-bool still_in_webp(struct call *call)
-{
-    static const struct still_format format = {".webp", "image/webp", true};
-    return answer_in(&format, call);
 }

@@ -3,4 +3,4 @@
 
 #include "net/call.h"
 
-call_step still_in_jpeg, still_in_png, still_in_webp;
+call_step picture_get;

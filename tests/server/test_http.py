@@ -1,5 +1,6 @@
 """The HTTP routes, the Host and Origin checks, and the hand-over to the WebSocket library."""
 
+import gzip
 import json
 import re
 import time
@@ -29,6 +30,18 @@ def test_a_known_file_is_not_sent_again(server):
         response = connection.getresponse()
         assert (response.status, bool(response.read())) == (status, status == 200)
     connection.close()
+
+
+@pytest.mark.parametrize(
+    ("codings", "is_packed"),
+    [("gzip", True), ("br, GZIP;q=0.5", True), ("gzip, br;q=0", True), ("gzip; q=0, br", False)],
+)
+def test_files_are_compressed_for_those_who_take_it(server, codings, is_packed):
+    plain, response = server.get("/"), server.get("/", {"Accept-Encoding": codings})
+    assert response.headers["Content-Encoding"] == ("gzip" if is_packed else None)
+    assert (gzip.decompress(response.body) if is_packed else response.body) == plain.body
+    assert (response.headers["ETag"] != plain.headers["ETag"]) == is_packed
+    assert response.headers["Vary"] == plain.headers["Vary"] == "Origin, Accept-Encoding"
 
 
 @pytest.mark.parametrize("path", ["/x", "/../shaders/trace.spv", "/%ff%c3", "/" + "x" * 3000])
