@@ -295,7 +295,7 @@ static bool run_against_server(struct client *client, struct renderer *renderer,
     struct hub *hub =
         hub_create(&renderer, 1, catalog, (struct hub_options){.session_limit = 1}, err);
     if (hub && listener_open(&listener, &(struct listen_address){"127.0.0.1", "0"}, err))
-        server = server_start(&listener, hub, catalog, (struct access_policy){0}, err);
+        server = server_start(&listener, hub, catalog, (struct server_options){0}, err);
     if (server)
         wait_until_warm(hub);
     bool ok = server && run_client(client, listener.port);

@@ -14,6 +14,7 @@ struct settings {
     struct listen_address address;
     const char *device_name;
     struct cli_list hosts, origins;
+    uint32_t still_cache_mib;
     struct hub_options hub;
     struct catalog_options catalog;
 };
@@ -37,6 +38,7 @@ static bool parse_settings(struct settings *settings, struct cli_arguments *argu
 {
     *settings =
         (struct settings){.address = {"127.0.0.1", "8080"},
+                          .still_cache_mib = SERVER_STILL_CACHE_MIB,
                           .hub = {SESSION_COUNT_LIMIT, .picture_cache_mib = HUB_BY_DEVICE,
                                   .guess_count = HUB_BY_DEVICE},
                           .catalog = {.cache_limit_mib = DATA_CACHE_MIB, .serves_clients = true}};
@@ -53,6 +55,8 @@ static bool parse_settings(struct settings *settings, struct cli_arguments *argu
          .target = &settings->catalog.memory_limit_mib, .min = 1, .max = 1 << 24},
         {"picture-memory", "MIB", "for finished pictures, on each device (an eighth of it)",
          cli_count, .target = &settings->hub.picture_cache_mib, .max = 1 << 24},
+        {"still-memory", "MIB", "for encoded stills (256)", cli_count,
+         .target = &settings->still_cache_mib, .min = 1, .max = 1 << 24},
         {"prerender", "N", "variants to render ahead in idle time (8; CPU: 0)", cli_count,
          .target = &settings->hub.guess_count, .max = HUB_GUESS_LIMIT},
         {"allow-host", "NAME", "answer to this host name too; may be repeated", cli_append,
@@ -88,14 +92,15 @@ static bool open_devices(struct service *service, const char *name, struct error
 static bool start(struct service *service, const struct settings *settings,
                   const struct cli_arguments *arguments, struct error *err)
 {
+    struct server_options options = {policy_of(settings), settings->still_cache_mib};
     // Mistakes in the arguments are found before the device, which is slow to start.
     return (service->catalog = data_open_catalog(arguments, settings->catalog, err))
            && listener_open(&service->listener, &settings->address, err)
            && open_devices(service, settings->device_name, err)
            && (service->hub = hub_create(service->renderers, service->renderer_count,
                                          service->catalog, settings->hub, err))
-           && (service->server = server_start(&service->listener, service->hub, service->catalog,
-                                              policy_of(settings), err));
+           && (service->server =
+                   server_start(&service->listener, service->hub, service->catalog, options, err));
 }
 
 static void stop(struct service *service)

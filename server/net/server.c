@@ -8,11 +8,12 @@ struct server {
 };
 
 struct server *server_start(struct listener *listener, struct hub *hub, struct catalog *catalog,
-                            struct access_policy policy, struct error *err)
+                            struct server_options options, struct error *err)
 {
     struct server *server;
     if (allocate(server, 1, err) && (server->websockets = websockets_start(hub, err))) {
-        struct http_services services = {hub, catalog, server->websockets, policy, 256};
+        struct http_services services = {hub, catalog, server->websockets, options.policy,
+                                         options.still_cache_mib};
         server->http = http_start(listener, services, err);
     }
     listener_close(listener);

@@ -4,10 +4,17 @@
 #include "net/listener.h"
 #include "session/session.h"
 
+enum { SERVER_STILL_CACHE_MIB = 256 };
+
+struct server_options {
+    struct access_policy policy;
+    uint32_t still_cache_mib;
+};
+
 // Serves on threads of its own. Takes over the listener's socket, also on failure. All else is
 // borrowed, and must outlive the server. NULL on failure.
 struct server *server_start(struct listener *listener, struct hub *hub, struct catalog *catalog,
-                            struct access_policy policy, struct error *err);
+                            struct server_options options, struct error *err);
 
 // Says goodbye to every client and closes its session. Accepts NULL.
 void server_stop(struct server *server);
