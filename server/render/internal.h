@@ -115,11 +115,6 @@ struct specialization {
     uint32_t features, slot_mask;
 };
 
-static inline bool material_is_solid(const struct material *material)
-{
-    return material->thickness > 0 && material->transmission + material->diffuse_transmission > 0;
-}
-
 struct specialization specialization_of(const struct scene *scene,
                                         const struct view_materials *resolved);
 

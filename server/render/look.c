@@ -18,7 +18,7 @@ static struct part part_of(const struct pose *pose, const struct view_materials 
     const struct material *material = &resolved->materials[resolved->part_materials[index]];
     return (struct part){
         .material = resolved->part_materials[index],
-        .flags = (!material->double_sided && !material_is_solid(material) ? PART_CULLED : 0)
+        .flags = (material_is_culled(material) ? PART_CULLED : 0)
                  | (material->alpha_mode != ALPHA_OPAQUE ? PART_CUT_OUT : 0)
                  | (part->primitive->uvs[1] ? PART_SECOND_UV : 0) | (part->hidden ? PART_HIDDEN : 0)
                  | part->store << PART_STORE_SHIFT,

@@ -1,4 +1,4 @@
-// Vector arithmetic for deriving normals and tangents. Doubles hold the product of any floats.
+// Vector arithmetic on the host. Doubles hold the product of any floats.
 #pragma once
 
 #include <math.h>
@@ -17,6 +17,18 @@ static inline void direction_store(float out[3], struct direction v)
     out[0] = (float)v.x;
     out[1] = (float)v.y;
     out[2] = (float)v.z;
+}
+
+static inline struct direction direction_from(const double v[3])
+{
+    return (struct direction){v[0], v[1], v[2]};
+}
+
+static inline void direction_to(double out[3], struct direction v)
+{
+    out[0] = v.x;
+    out[1] = v.y;
+    out[2] = v.z;
 }
 
 static inline struct direction direction_scale(struct direction v, double scale)
@@ -45,10 +57,15 @@ static inline struct direction direction_cross(struct direction a, struct direct
     return (struct direction){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+static inline double direction_length(struct direction v)
+{
+    return sqrt(direction_dot(v, v));
+}
+
 // Zero stays zero.
 static inline struct direction direction_unit(struct direction v)
 {
-    double length = sqrt(direction_dot(v, v));
+    double length = direction_length(v);
     return length > 0 ? direction_scale(v, 1 / length) : v;
 }
 

@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include "image/color.h"
+#include "scene/texels.h"
 
 // A triangle's texture is read on a grid of at most this many points a side.
 enum { GRID_LIMIT = 6 };
@@ -46,33 +47,15 @@ uint64_t emitters_key(const struct pose *pose, const struct material *materials,
     return key;
 }
 
-static uint32_t wrap_texel(float coordinate, uint32_t size, enum texture_wrap wrap)
-{
-    float phase = coordinate - 2 * floorf(0.5f * coordinate);
-    float unit = wrap == WRAP_CLAMP    ? coordinate
-                 : wrap == WRAP_MIRROR ? 1 - fabsf(1 - phase)
-                                       : coordinate - floorf(coordinate);
-    return (uint32_t)fminf(fmaxf(unit * (float)size, 0), (float)(size - 1));
-}
-
 // Squaring is near enough to the sRGB curve for a weight.
 static float texel_luminance(const struct model *model, const struct glow *glow, const vec2 uv)
 {
-    const struct model_texture *texture = &model->textures[glow->slot.index];
-    const struct image *image = &model->images[texture->image];
-    size_t x = wrap_texel(uv[0], image->width, texture->wrap[0]);
-    size_t y = wrap_texel(uv[1], image->height, texture->wrap[1]);
-    const uint8_t *texel = (const uint8_t *)image->pixels + 4 * (y * image->width + x);
+    struct host_texture texture = model_host_texture(model, glow->slot.index);
+    const uint8_t *texel = texture_texel(&texture, uv);
     vec3 rgb;
     for (int c = 0; c < 3; c++)
         rgb[c] = glow->radiance[c] * (float)(texel[c] * texel[c]) / (255 * 255);
     return luminance(rgb);
-}
-
-static void corner_uv(vec2 uv, const struct texture_slot *slot, const float stored[2])
-{
-    for (int i = 0; i < 2; i++)
-        uv[i] = slot->offset[i] + stored[0] * slot->u_axis[i] + stored[1] * slot->v_axis[i];
 }
 
 // What the grid misses is still found by the BSDF's samples, so the estimate adds no bias.
@@ -83,7 +66,7 @@ static float mean_luminance(const struct scene *scene, const struct glow *glow,
         return luminance(glow->radiance);
     vec2 uvs[3];
     for (int i = 0; i < 3; i++)
-        corner_uv(uvs[i], &glow->slot, triangle->uvs[glow->slot.uv_set][i]);
+        texture_slot_place(uvs[i], &glow->slot, triangle->uvs[glow->slot.uv_set][i]);
     glm_vec2_sub(uvs[1], uvs[0], uvs[1]);
     glm_vec2_sub(uvs[2], uvs[0], uvs[2]);
     const struct image *image = &scene->model.images[scene->model.textures[glow->slot.index].image];

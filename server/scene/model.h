@@ -156,6 +156,17 @@ struct model {
 // glTF's default material.
 struct material material_default(void);
 
+static inline bool material_is_solid(const struct material *material)
+{
+    return material->thickness > 0 && material->transmission + material->diffuse_transmission > 0;
+}
+
+// Camera rays pass through its back.
+static inline bool material_is_culled(const struct material *material)
+{
+    return !material->double_sided && !material_is_solid(material);
+}
+
 // Brings `emissive` down to 1 at most, and raises its strength to match.
 void material_move_excess_emission(struct material *material);
 

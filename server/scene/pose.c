@@ -156,13 +156,16 @@ static bool list_fixtures(struct pose *pose, const struct arrangement *arrangeme
         lamps += model->nodes[i].lamp != NULL;
     }
     if (!allocate(pose->cameras, cameras, err) || !allocate(pose->lamps, lamps, err)
-        || !allocate(pose->lamp_nodes, lamps, err))
+        || !allocate(pose->lamp_nodes, lamps, err)
+        || !allocate(pose->nodes, model->node_count, err))
         return false;
     for (uint32_t i = 0; i < model->node_count; i++) {
         const struct node_state *state = &arrangement->nodes[i];
+        pose->nodes[i] =
+            (struct pose_node){state->world_from_node, state->on_stage && !state->hidden};
         if (model->nodes[i].lens && state->on_stage)
             pose->cameras[pose->camera_count++] = node_camera(model, i, state->world_from_node);
-        if (model->nodes[i].lamp && state->on_stage && !state->hidden) {
+        if (model->nodes[i].lamp && pose->nodes[i].shown) {
             pose->lamp_nodes[pose->lamp_count] = i;
             pose->lamps[pose->lamp_count++] = node_lamp(model, i, state->world_from_node);
         }
@@ -197,30 +200,20 @@ void pose_destroy(struct pose *pose)
     }
     free(pose->layout);
     free(pose->parts);
+    free(pose->nodes);
     free(pose->cameras);
     free(pose->lamps);
     free(pose->lamp_nodes);
     *pose = (struct pose){0};
 }
 
-struct pose_triangle pose_triangle(const struct pose *pose, uint32_t part, uint32_t index)
+struct affine pose_motion(const struct pose *pose, uint32_t node)
 {
-    const struct model_primitive *primitive = pose->parts[part].primitive;
-    struct transform transform =
-        draw_transform(&pose->layout->draws[pose->parts[part].draw], pose->scene->origin);
-    struct pose_triangle triangle = {0};
-    for (size_t i = 0; i < 3; i++) {
-        size_t corner = transform.determinant < 0 ? (3 - i) % 3 : i;
-        uint32_t vertex = primitive->indices[3 * (size_t)index + corner];
-        double position[3];
-        transform_point(&transform, primitive->positions[vertex], position);
-        for (int axis = 0; axis < 3; axis++)
-            triangle.corners[i][axis] = (float)position[axis];
-        for (int set = 0; set < 2; set++) {
-            vec2 *uvs = primitive->uvs[set] ? primitive->uvs[set] : primitive->uvs[0];
-            if (uvs)
-                memcpy(triangle.uvs[set][i], uvs[vertex], sizeof(vec2));
-        }
-    }
-    return triangle;
+    if (node == NO_INDEX)
+        return AFFINE_IDENTITY;
+    struct affine rest = affine_from_rows(pose->scene->model.nodes[node].world_from_node), inverse;
+    struct affine posed = pose->nodes[node].world_from_node;
+    return !affine_equal(rest, posed) && affine_invert(&inverse, rest)
+               ? affine_product(posed, inverse)
+               : AFFINE_IDENTITY;
 }

@@ -2,8 +2,10 @@
 // the scene, and has the scene's parts in the scene's order.
 #pragma once
 
+#include "scene/direction.h"
 #include "scene/pose_request.h"
 #include "scene/scene.h"
+#include "scene/scene_transform.h"
 
 // In glTF's world.
 struct pose_bounds {
@@ -22,6 +24,11 @@ struct pose_part {
     uint32_t store;          // STORE_: the arrays that hold its triangles
     uint32_t instance;       // into the instances that are traced
     uint32_t first_triangle; // in its store; triangle i is hit as first_triangle + i
+};
+
+struct pose_node {
+    struct affine world_from_node;
+    bool shown;
 };
 
 // In glTF's world. The directions are of unit length.
@@ -43,6 +50,7 @@ struct pose {
 
     uint32_t part_count, camera_count, lamp_count;
     struct pose_part *parts;
+    struct pose_node *nodes;     // one for each of the model's
     struct pose_camera *cameras; // of the stage, hidden or not, in the order of their nodes
     struct lamp *lamps;          // those that are shown
     uint32_t *lamp_nodes;        // for each, the node that holds it, in rising order
@@ -69,3 +77,18 @@ struct pose_triangle {
 
 // `index` counts from the part's first triangle.
 struct pose_triangle pose_triangle(const struct pose *pose, uint32_t part, uint32_t index);
+
+// The normals are of unit length, and on the triangle's front.
+struct pose_point {
+    struct direction face, normal;
+    vec2 uvs[2];
+    float alpha; // of the vertices' colours
+};
+
+// `weights` are of the corners of pose_triangle.
+struct pose_point pose_point(const struct pose *pose, uint32_t part, uint32_t index,
+                             const double weights[3]);
+
+// What the pose does to a point of glTF's world that is fixed to the node at rest. The identity for
+// NO_INDEX.
+struct affine pose_motion(const struct pose *pose, uint32_t node);

@@ -26,5 +26,6 @@ size_t pose_bytes(const struct pose *pose)
     return forms_bytes(layout->forms, layout->form_count) + pose->part_count * sizeof *pose->parts
            + pose->scene->draw_count * sizeof *layout->draws
            + layout->own.placement_count * sizeof *layout->own.placements
+           + pose->scene->model.node_count * sizeof *pose->nodes
            + pose->lamp_count * sizeof *pose->lamps;
 }

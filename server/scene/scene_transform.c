@@ -157,19 +157,54 @@ static float saturate_to_float(double value)
     return (float)fmax(-FLT_MAX, fmin(value, FLT_MAX));
 }
 
-struct instance transform_to_instance(const struct transform *transform)
+// Zero for a `scale` of 0, and the inverse for 1 over the determinant.
+static struct affine scaled_adjugate(const struct transform *transform, double scale)
 {
-    struct instance instance = {0};
-    double scale = transform_is_invertible(transform) ? 1 / transform->determinant : 0;
+    struct affine inverse;
     double shift[3] = {transform->rows[0][3], transform->rows[1][3], transform->rows[2][3]};
     for (int r = 0; r < 3; r++) {
-        double inverse[4];
         for (int c = 0; c < 3; c++)
-            inverse[c] = scale * transform->cofactors[c][r];
-        inverse[3] = -dot3(inverse, shift);
+            inverse.rows[r][c] = scale * transform->cofactors[c][r];
+        inverse.rows[r][3] = -dot3(inverse.rows[r], shift);
+    }
+    return inverse;
+}
+
+bool affine_invert(struct affine *inverse, struct affine affine)
+{
+    struct transform transform = transform_from(affine, NULL);
+    *inverse =
+        scaled_adjugate(&transform, transform.determinant != 0 ? 1 / transform.determinant : 0);
+    return transform.determinant != 0 && affine_fits_floats(*inverse);
+}
+
+struct direction affine_point(struct affine affine, struct direction point)
+{
+    double moved[3];
+    for (int r = 0; r < 3; r++)
+        moved[r] = direction_dot(direction_from(affine.rows[r]), point) + affine.rows[r][3];
+    return direction_from(moved);
+}
+
+struct direction affine_normal(struct affine affine, struct direction normal)
+{
+    struct transform transform = transform_from(affine, NULL);
+    vec3 unit;
+    double turned[3];
+    direction_store(unit, direction_unit(normal));
+    transform_normal(&transform, unit, turned);
+    return direction_unit(direction_from(turned));
+}
+
+struct instance transform_to_instance(const struct transform *transform)
+{
+    struct instance instance;
+    struct affine inverse = scaled_adjugate(
+        transform, transform_is_invertible(transform) ? 1 / transform->determinant : 0);
+    for (int r = 0; r < 3; r++) {
         for (int c = 0; c < 4; c++) {
             instance.world_from_object[r][c] = saturate_to_float(transform->rows[r][c]);
-            instance.object_from_world[r][c] = saturate_to_float(inverse[c]);
+            instance.object_from_world[r][c] = saturate_to_float(inverse.rows[r][c]);
         }
     }
     return instance;

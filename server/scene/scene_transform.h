@@ -1,6 +1,7 @@
 // Affine maps in double precision.
 #pragma once
 
+#include "scene/direction.h"
 #include "scene/model.h"
 
 struct affine {
@@ -15,6 +16,9 @@ struct affine affine_from_trs(const struct model_trs *trs);
 struct affine affine_product(struct affine outer, struct affine inner);
 bool affine_equal(struct affine a, struct affine b);
 bool affine_fits_floats(struct affine affine);
+bool affine_invert(struct affine *inverse, struct affine affine); // false if it is singular
+struct direction affine_point(struct affine affine, struct direction point);
+struct direction affine_normal(struct affine affine, struct direction normal); // unit, or zero
 
 // Of a node's mesh within it; the identity where the node has no copies.
 struct affine affine_of_copy(const struct model_copies *copies, uint32_t index);

@@ -3,9 +3,10 @@
 #include <assert.h>
 #include <math.h>
 
+#include "scene/bvh_walk.h"
 #include "support/check.h"
 
-enum { SLOTS = 8, POINTS_PER_TRIANGLE = 9 };
+enum { POINTS_PER_TRIANGLE = 9 };
 
 static void add_loose_primitive(struct model_mesh *mesh, uint32_t triangle_count)
 {
@@ -45,39 +46,17 @@ void instance_point(const struct instance *instance, const float point[3], doubl
     }
 }
 
-// One slot of a node, decoded by the rules in layout.h.
-struct child {
-    uint32_t node; // or NO_INDEX
-    uint32_t first_item, item_count;
-};
-
-static uint32_t byte_at(const uint32_t *words, int index)
+// The device reads the bits that the host does not.
+static struct bvh_slot child_in(const struct bvh_node *node, int slot)
 {
-    return words[index / 4] >> 8 * (index % 4) & 0xff;
-}
-
-static struct child child_in(const struct bvh_node *node, int slot)
-{
-    uint32_t meta = byte_at(node->meta, slot), inner = node->exponents_mask >> 24;
-    if (inner >> slot & 1) {
+    struct bvh_slot child = bvh_slot_of(node, slot);
+    uint32_t meta = ((const uint8_t *)node->meta)[slot];
+    if (child.node != NO_INDEX)
         assert_int_equal(meta, 0x20 | (24 + slot));
-        return (struct child){.node = node->first_child
-                                      + __builtin_popcount(inner & ((1u << slot) - 1))};
-    }
-    uint32_t count = __builtin_popcount(meta >> 5), offset = meta & 31;
-    assert_true(meta >> 5 == (1u << count) - 1 && offset + count <= 24);
-    return (struct child){NO_INDEX, node->first_item + offset, count};
-}
-
-static bool slot_holds(const struct bvh_node *node, int slot, const double point[3])
-{
-    for (int axis = 0; axis < 3; axis++) {
-        double step = ldexp(1, (int)byte_at(&node->exponents_mask, axis) - 127);
-        if (point[axis] < node->origin[axis] + byte_at(node->low, SLOTS * axis + slot) * step
-            || point[axis] > node->origin[axis] + byte_at(node->high, SLOTS * axis + slot) * step)
-            return false;
-    }
-    return true;
+    else
+        assert_true(meta >> 5 == (1u << child.item_count) - 1
+                    && (meta & 31) + child.item_count <= 24);
+    return child;
 }
 
 struct census {
@@ -98,8 +77,8 @@ static int count_tree(const struct census *census, uint32_t index, bool is_top)
     const struct scene *scene = census->scene;
     mark(census->nodes, index, scene->geometry.bvh_node_count);
     int below = 0;
-    for (int slot = 0; slot < SLOTS; slot++) {
-        struct child child = child_in(&scene->geometry.bvh_nodes[index], slot);
+    for (int slot = 0; slot < BVH_WIDTH; slot++) {
+        struct bvh_slot child = child_in(&scene->geometry.bvh_nodes[index], slot);
         if (child.node != NO_INDEX)
             below = (int)fmax(below, count_tree(census, child.node, is_top));
         for (uint32_t i = 0; i < child.item_count; i++)
@@ -132,8 +111,11 @@ static int count_forest(const struct scene *scene)
 
 // A point of one triangle of one part.
 struct quarry {
+    const struct scene *scene;
     uint32_t part, triangle;
-    double stored[3], placed[3]; // in the instance's space, and in the scene's
+    struct bvh_segment stored, placed; // of no length: in the instance's space, and in the scene's
+    uint32_t first_part;               // of the instance that is being walked
+    bool is_found;
 };
 
 static const float *stored_corner(const struct scene *scene, uint32_t triangle, int corner)
@@ -141,43 +123,28 @@ static const float *stored_corner(const struct scene *scene, uint32_t triangle, 
     return scene->geometry.vertices[scene->geometry.indices[3 * triangle + corner]].position;
 }
 
-// `within` is NULL in the top level.
-static bool leads_to(const struct scene *scene, uint32_t index, const struct bvh_instance *within,
-                     const struct quarry *quarry);
-
-static bool item_leads_to(const struct scene *scene, uint32_t index,
-                          const struct bvh_instance *within, const struct quarry *quarry)
+static void visit_triangle(void *context, uint32_t index)
 {
-    if (!within) {
-        const struct bvh_instance *item = &scene->geometry.bvh_instances[index];
-        return item->instance == scene->parts[quarry->part].instance
-               && leads_to(scene, item->root, item, quarry);
-    }
+    struct quarry *quarry = context;
+    const struct scene *scene = quarry->scene;
     const struct bvh_triangle *item = &scene->geometry.bvh_triangles[index];
     if (item->triangle != quarry->triangle)
-        return false;
-    assert_int_equal(within->first_part + item->part, quarry->part);
+        return;
+    assert_int_equal(quarry->first_part + item->part, quarry->part);
     assert_memory_equal(item->a, stored_corner(scene, item->triangle, 0), sizeof(vec3));
     assert_memory_equal(item->b, stored_corner(scene, item->triangle, 1), sizeof(vec3));
     assert_memory_equal(item->c, stored_corner(scene, item->triangle, 2), sizeof(vec3));
-    return true;
+    quarry->is_found = true;
 }
 
-static bool leads_to(const struct scene *scene, uint32_t index, const struct bvh_instance *within,
-                     const struct quarry *quarry)
+static void visit_instance(void *context, uint32_t index)
 {
-    const struct bvh_node *node = &scene->geometry.bvh_nodes[index];
-    for (int slot = 0; slot < SLOTS; slot++) {
-        if (!slot_holds(node, slot, within ? quarry->stored : quarry->placed))
-            continue;
-        struct child child = child_in(node, slot);
-        if (child.node != NO_INDEX && leads_to(scene, child.node, within, quarry))
-            return true;
-        for (uint32_t i = 0; i < child.item_count; i++)
-            if (item_leads_to(scene, child.first_item + i, within, quarry))
-                return true;
-    }
-    return false;
+    struct quarry *quarry = context;
+    const struct geometry *geometry = &quarry->scene->geometry;
+    const struct bvh_instance *item = &geometry->bvh_instances[index];
+    quarry->first_part = item->first_part;
+    if (item->instance == quarry->scene->parts[quarry->part].instance)
+        bvh_walk(geometry->bvh_nodes, item->root, &quarry->stored, visit_triangle, quarry);
 }
 
 static bool spans_area(double corners[3][3])
@@ -213,13 +180,14 @@ static void expect_reachable(const struct scene *scene, struct quarry quarry, ui
     }
     if (!spans_area(stored) || !spans_area(placed))
         return;
-    const struct bvh_instance *within =
-        scene->geometry.bvh_instance_count ? NULL : &(struct bvh_instance){0};
     for (int i = 0; i < POINTS_PER_TRIANGLE; i++) {
         double u = random_unit(seed), v = random_unit(seed);
-        pick_point(stored, i, u, v, quarry.stored);
-        pick_point(placed, i, u, v, quarry.placed);
-        assert_true(leads_to(scene, 0, within, &quarry));
+        pick_point(stored, i, u, v, quarry.stored.origin);
+        pick_point(placed, i, u, v, quarry.placed.origin);
+        quarry.is_found = false;
+        bvh_walk(scene->geometry.bvh_nodes, 0, &quarry.placed,
+                 scene->geometry.bvh_instance_count ? visit_instance : visit_triangle, &quarry);
+        assert_true(quarry.is_found);
     }
 }
 
@@ -231,7 +199,7 @@ int expect_sound_scene(const struct scene *scene)
     for (uint32_t i = 0; i < scene->part_count; i++) {
         const struct scene_part *part = &scene->parts[i];
         for (uint32_t j = 0; j < part->primitive->triangle_count; j++)
-            expect_reachable(scene, (struct quarry){i, .triangle = part->first_triangle + j},
+            expect_reachable(scene, (struct quarry){scene, i, .triangle = part->first_triangle + j},
                              &seed);
     }
     return levels;

@@ -1,0 +1,37 @@
+// Single rays on the host, through the trees that the device traces. They wait for no frame.
+#pragma once
+
+#include "scene/pose.h"
+#include "scene/texels.h"
+
+// A pose with its trees and materials. All is borrowed.
+struct surfaces {
+    const struct pose *pose;
+    const struct geometry *stores[STORE_COUNT]; // only their trees and instances are read
+    const struct material *materials;
+    const uint32_t *part_materials;
+    const struct host_texture *added_textures; // slots count on past the model's into these
+};
+
+// In scene space. It passes what is hidden or cut out, and what blends at less than half opacity.
+struct ray {
+    struct direction origin, direction;
+    double t_max;
+    bool culls;        // like a camera's, it passes the backs that are not drawn
+    bool passes_glass; // that is clear enough to see through
+};
+
+struct ray_hit {
+    uint32_t part;
+    double t;
+    bool on_back;
+    struct pose_point point;
+};
+
+// Finds the nearest hit from t = 0 on. False for a miss.
+bool ray_cast(struct ray_hit *hit, const struct surfaces *surfaces, struct ray ray);
+
+static inline struct direction ray_point(struct ray ray, double t)
+{
+    return direction_add(ray.origin, ray.direction, t);
+}
