@@ -139,7 +139,7 @@ bool path_reach_surface(inout path p, hit h, surface s, float t, out path_vertex
     p.cone.x += t * p.cone.y;
     s.textured.footprint = square(p.cone.x) / (2.0 * s.area);
     if (HAS(FEATURE_UNLIT) && MATERIAL(s.textured).unlit != 0u) {
-        vec3 color = base_color_at(s.textured);
+        vec3 color = unlit_color_at(s, -p.next.direction);
         unlit_found(p, color);
         if (is_guiding(p.next.tag))
             guides_record(p, color, s.normal, s.position, true);

@@ -54,7 +54,9 @@ vec3 emission_at(surface s, vec3 wo)
     vec3 factor = MATERIAL(t).emissive * MATERIAL(t).emissive_strength;
     if (max3(factor) <= 0.0 || (dot(wo, s.face) <= 0.0 && MATERIAL(t).double_sided == 0u))
         return vec3(0.0);
-    t.footprint = 0.0;
+    t.footprint = s.textured.footprint = 0.0;
+    if (part_decals(s.of) != 0u)
+        factor *= 1.0 - ink_at(s, wo, 0.0).coverage;
     if (HAS(FEATURE_CLEARCOAT) && MATERIAL(t).clearcoat > 0.0)
         factor *= 1.0
                   - MATERIAL(t).clearcoat * slot_read(t, SLOT_CLEARCOAT).r
@@ -65,6 +67,25 @@ vec3 emission_at(surface s, vec3 wo)
 vec3 base_color_at(texturing t)
 {
     return MATERIAL(t).base_color * t.color.rgb * slot_read(t, SLOT_BASE_COLOR).rgb;
+}
+
+// Ink makes a blended surface stop more rays, so this is its share of those that stop.
+ink ink_found(surface s, vec3 wo, float transmission)
+{
+    bool blends = HAS(FEATURE_ALPHA) && MATERIAL(s.textured).alpha_mode == ALPHA_BLEND;
+    float opacity = blends ? opacity_at(s.textured) : 1.0;
+    ink i = ink_at(s, wo, 1.0 - opacity * (1.0 - transmission));
+    float scale = 1.0 / max(mix(opacity, 1.0, i.coverage), max(i.coverage, 1e-6));
+    return ink(scale * i.color, scale * i.coverage, scale * i.metallic, scale * i.roughness);
+}
+
+vec3 unlit_color_at(surface s, vec3 wo)
+{
+    vec3 color = base_color_at(s.textured);
+    if (part_decals(s.of) == 0u)
+        return color;
+    ink i = ink_found(s, wo, 0.0);
+    return (1.0 - i.coverage) * color + i.color;
 }
 
 bool bounds_volume(texturing t)
@@ -163,6 +184,21 @@ void base_inputs(inout bsdf_inputs m, texturing t)
     }
 }
 
+// Ink hides all that would tint it. It follows the normal map, and lies under the clear coat.
+void ink_inputs(inout bsdf_inputs m, ink i)
+{
+    float bare = 1.0 - i.coverage;
+    m.color = bare * m.color + i.color;
+    m.metallic = min(bare * m.metallic + i.metallic, 1.0);
+    m.roughness = min((1.0 - i.roughness.y) * m.roughness + i.roughness.x, 1.0);
+    m.specular_color = bare * m.specular_color + i.coverage;
+    m.transmission *= bare;
+    m.diffuse_transmission *= bare;
+    m.sheen_color *= bare;
+    m.anisotropy *= bare;
+    m.film.weight *= bare;
+}
+
 // `frame` receives the shading frame.
 bsdf_inputs material_inputs(surface s, vec3 wo, float eta, out mat3 frame)
 {
@@ -187,5 +223,7 @@ bsdf_inputs material_inputs(surface s, vec3 wo, float eta, out mat3 frame)
             shading_normal(s, wo, SLOT_CLEARCOAT_NORMAL, MATERIAL(t).clearcoat_normal_scale)
             * frame;
     }
+    if (part_decals(s.of) != 0u)
+        ink_inputs(m, ink_found(s, wo, m.transmission * (1.0 - m.metallic)));
     return m;
 }

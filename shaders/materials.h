@@ -80,3 +80,20 @@ struct material {
 };
 #define MATERIAL_BYTES (192 + 32 * SLOT_COUNT)
 LAYOUT_SIZE(material, MATERIAL_BYTES)
+
+#define DECAL_LIMIT 16
+
+// A picture that is projected along the z of a box, which runs from -1 to 1 on each axis: x to the
+// picture's right, y down it, and z towards its viewer.
+struct decal {
+    vec4 box_from_scene[3]; // rows
+    vec3 axis;              // z, of unit length
+    float side;             // -1 where it was put on the back of a double-sided sheet, or else 1
+    vec3 color;
+    float opacity;
+    float metallic;
+    float roughness; // negative for that of the surface
+    float log2_texel_area;
+    uint image; // into the table of all textures; its alpha is premultiplied
+};
+LAYOUT_SIZE(decal, 96)

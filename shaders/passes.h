@@ -23,6 +23,7 @@
 #define FEATURE_DIFFUSE_TRANSMISSION 0x1000u
 #define FEATURE_UNLIT 0x2000u
 #define FEATURE_LAMPS 0x4000u
+#define FEATURE_DECALS 0x8000u
 
 // ---- Albedo tables ----
 
@@ -54,6 +55,7 @@ LAYOUT_SIZE(albedo_args, 16)
 #define PART_CUT_OUT 2u // its material has an alpha mask or blends
 #define PART_SECOND_UV 4u
 #define PART_HIDDEN 0x100u
+#define PART_DECAL_SHIFT 12 // from here, a bit for each decal that may lie on it
 #define PART_STORE_SHIFT 30 // the bits from here hold its STORE_, which counts where posed
 
 // A scene part under one view.

@@ -33,7 +33,10 @@ struct surface {
     vec3 face, normal;
     vec4 tangent; // w is the sign of the bitangent, or 0 where the mesh has no tangents
     texturing textured;
+    uint64_t decals; // the job's
 };
+
+#include "decals.glsl"
 
 void hit_store(uint index, hit h)
 {
@@ -152,25 +155,6 @@ float opacity_at(texturing t)
     return MATERIAL(t).alpha_mode == ALPHA_MASK ? step(MATERIAL(t).alpha_cutoff, alpha) : alpha;
 }
 
-bool hit_counts(hit candidate, bool on_back, uvec2 tag)
-{
-    bool cullable = on_back && (tag.y & ~0xffu) == TAG_SEES_THROUGH;
-    if (!HAS(FEATURE_ALPHA) && !cullable)
-        return true;
-    part of = part_load(tag, candidate.part);
-    if (cullable && (of.flags & PART_CULLED) != 0u)
-        return false;
-    if (!HAS(FEATURE_ALPHA) || (of.flags & PART_CUT_OUT) == 0u)
-        return true;
-    float opacity = opacity_at(
-        texturing_at(tag, of, corners_load(tag, of, candidate.triangle), candidate.weights));
-    if (opacity <= 0.0 || opacity >= 1.0)
-        return opacity > 0.0;
-    // One draw a ray and triangle, however often the tree presents that triangle.
-    uint use = hash(hash(hash(candidate.triangle) + candidate.part) + (tag.y >> 8));
-    return sequence_point(tag_sequence(tag), use).x < opacity;
-}
-
 // Interpolates packed directions, of which any may be missing.
 vec3 directions_blend(uvec3 bits, vec3 weights)
 {
@@ -193,6 +177,7 @@ surface surface_at(uvec2 tag, hit h)
 {
     surface s;
     s.of = part_load(tag, h.part);
+    s.decals = HAS(FEATURE_DECALS) ? JOB(tag).decals : 0ul;
     corners c = corners_load(tag, s.of, h.triangle);
     s.textured = texturing_at(tag, s.of, c, h.weights);
 
@@ -231,4 +216,25 @@ surface surface_at(uvec2 tag, hit h)
     if (dot(s.normal, s.face) < 0.0)
         s.normal = -s.normal;
     return s;
+}
+
+bool hit_counts(hit candidate, bool on_back, uvec2 tag)
+{
+    bool cullable = on_back && (tag.y & ~0xffu) == TAG_SEES_THROUGH;
+    if (!HAS(FEATURE_ALPHA) && !cullable)
+        return true;
+    part of = part_load(tag, candidate.part);
+    if (cullable && (of.flags & PART_CULLED) != 0u)
+        return false;
+    if (!HAS(FEATURE_ALPHA) || (of.flags & PART_CUT_OUT) == 0u)
+        return true;
+    float opacity = opacity_at(
+        texturing_at(tag, of, corners_load(tag, of, candidate.triangle), candidate.weights));
+    if (opacity <= 0.0 || opacity >= 1.0)
+        return opacity > 0.0;
+    if (part_decals(of) != 0u)
+        opacity = mix(opacity, 1.0, ink_at(surface_at(tag, candidate), vec3(0.0), 1.0).coverage);
+    // One draw a ray and triangle, however often the tree presents that triangle.
+    uint use = hash(hash(hash(candidate.triangle) + candidate.part) + (tag.y >> 8));
+    return sequence_point(tag_sequence(tag), use).x < opacity;
 }

@@ -7,7 +7,7 @@
 struct device_store {
     struct gpu_buffer buffer;
     struct scene_arrays arrays;
-    struct geometry geometry; // only its `trees` are kept
+    struct geometry geometry; // without its vertices and indices
 };
 
 struct store_recipe {
@@ -20,13 +20,12 @@ static bool store_build(void *object, const void *context, struct error *err)
 {
     struct device_store *store = object;
     const struct store_recipe *recipe = context;
-    struct geometry whole;
-    bool ok = geometry_build(&whole, recipe->plan, recipe->stores, err)
-              && geometry_upload(&store->buffer, &store->arrays, recipe->gpu, &whole, err);
-    store->geometry.trees = whole.trees;
-    whole.trees = NULL;
-    geometry_destroy(&whole);
-    return ok;
+    struct geometry *geometry = &store->geometry;
+    if (!geometry_build(geometry, recipe->plan, recipe->stores, err)
+        || !geometry_upload(&store->buffer, &store->arrays, recipe->gpu, geometry, err))
+        return false;
+    geometry_keep_trees(geometry);
+    return true;
 }
 
 static void store_destroy(void *object)
@@ -39,7 +38,7 @@ static void store_destroy(void *object)
 static size_t store_measure(const void *object)
 {
     const struct device_store *store = object;
-    return store->buffer.size_bytes;
+    return store->buffer.size_bytes + geometry_tree_bytes(&store->geometry);
 }
 
 struct cache device_store_cache(void)
@@ -57,7 +56,7 @@ static bool stores_acquire(struct device_pose *device, struct renderer *renderer
     if (layout->loose.shape_count) {
         if (!(device->loose = cache_acquire_with(&renderer->stores, order, err)))
             return false;
-        recipe.stores[STORE_LOOSE] = &device->loose->geometry;
+        device->host_stores[STORE_LOOSE] = recipe.stores[STORE_LOOSE] = &device->loose->geometry;
         device->stores[STORE_LOOSE] = device->loose->arrays;
         order.parent = device->loose; // the top level points into these very trees
     }
@@ -67,6 +66,7 @@ static bool stores_acquire(struct device_pose *device, struct renderer *renderer
     if (!(device->own = cache_acquire_with(&renderer->stores, order, err)))
         return false;
     device->stores[STORE_OWN] = device->own->arrays;
+    device->host_stores[STORE_OWN] = &device->own->geometry;
     return true;
 }
 
@@ -82,6 +82,7 @@ static bool build(void *object, const void *context, struct error *err)
     const struct recipe *recipe = context;
     const struct scene *scene = recipe->scene->scene;
     device->stores[STORE_SCENE] = recipe->scene->arrays;
+    device->host_stores[STORE_OWN] = device->host_stores[STORE_SCENE] = &scene->geometry;
     device->identity = pose_hash(scene, recipe->request, catalog_identity(scene));
     return pose_create(&device->pose, scene, recipe->request, err)
            && (!device->pose.moves || stores_acquire(device, recipe->renderer, err));

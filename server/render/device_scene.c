@@ -113,6 +113,7 @@ static bool build(void *object, const void *context, struct error *err)
     struct foresight foresight = {.renderer = recipe->renderer};
     struct pool_task task = {.run = compile_ahead, .context = &foresight};
     struct pool *pool = specialization_foresee(&foresight.wanted, recipe->scene, recipe->view)
+                                && !view_shows_decals(recipe->view)
                             ? pool_create(1, err)
                             : NULL;
     if (pool)

@@ -78,6 +78,7 @@ struct device_pose {
     uint64_t identity;                      // of the scene and the request
     const struct device_store *own, *loose; // or NULL
     struct scene_arrays stores[STORE_COUNT];
+    const struct geometry *host_stores[STORE_COUNT]; // as struct surfaces has them
 };
 
 struct cache device_store_cache(void);
@@ -160,7 +161,21 @@ const struct device_lamps *device_lamps_acquire(struct renderer *renderer,
                                                 const struct device_pose *pose,
                                                 const struct view *view, struct error *err);
 
-// ---- Of a pose and a view's variant and materials ----
+// ---- Of an image ----
+
+enum image_reading { READ_LINEAR, READ_SRGB, READ_PREMULTIPLIED /* and sRGB */ };
+
+// `owner` is the cached object that holds the image, and lives as long as the copy does.
+struct cache device_image_cache(void);
+const struct device_image_copy *
+device_image_acquire(struct renderer *renderer, const struct image *image, const void *owner,
+                     enum image_reading reading, struct stage_listener listener, struct error *err);
+
+// Its place in the table of all textures, under that wrap and filter.
+uint32_t device_image_texture(const struct device_image_copy *copy,
+                              const struct model_texture *sampling);
+
+// ---- Of a pose and a view's variant, materials and decals ----
 
 struct device_materials {
     struct gpu_buffer buffer;
@@ -170,20 +185,39 @@ struct device_materials {
     struct held_image {
         const struct device_image_copy *copy; // or NULL
         uint32_t slot_index;
-    } (*images)[2]; // for each of the view's textures, as linear and as sRGB
+    } (*images)[2];               // for each of the view's textures, as linear and as sRGB
+    struct host_texture *on_host; // the same, for those that a material reads
 };
 
-struct cache device_image_cache(void);
 bool device_materials_create(struct device_materials *device, struct renderer *renderer,
                              const struct device_scene *scene,
                              const struct view_materials *resolved, struct stage_listener listener,
                              struct error *err);
 void device_materials_destroy(struct device_materials *device);
 
+struct look;
+
+struct device_decals {
+    uint32_t count;
+    struct decal decals[DECAL_LIMIT];
+    const struct device_image_copy *images[DECAL_LIMIT];
+    uint64_t identity; // of the decals and the parts that they may lie on
+};
+
+// Marks each decal in the flags of its parts. A failure may leave something to destroy.
+bool device_decals_create(struct device_decals *device, struct part *parts,
+                          struct renderer *renderer, const struct view *view,
+                          const struct look *look, struct stage_listener listener,
+                          struct error *err);
+void device_decals_destroy(struct device_decals *device);
+
 struct look {
+    struct view_materials resolved; // without its `textures`
+    struct surfaces surfaces;
     struct device_materials device_materials;
+    struct device_decals device_decals;
     struct gpu_buffer buffer;
-    uint64_t materials, parts, stores;
+    uint64_t materials, parts, stores, decals;
     const struct device_emitters *emitters; // or NULL
     struct specialization needs;
     uint64_t identity; // equal for looks that give every part of a scene the same material

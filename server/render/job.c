@@ -138,6 +138,7 @@ struct job job_of(const struct shot *shot, const struct view *view, uvec2 size)
         .stores = shot->look->stores,
         .parts = shot->look->parts,
         .materials = shot->look->materials,
+        .decals = shot->look->decals,
         .environment_table = shot->environment->table,
         .flags = view->background.mode != BACKGROUND_ENVIRONMENT ? JOB_BACKDROP : 0,
         .bounces = view->render.bounces,

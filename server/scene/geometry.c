@@ -83,3 +83,21 @@ void geometry_destroy(struct geometry *geometry)
     free(geometry->trees);
     *geometry = (struct geometry){0};
 }
+
+void geometry_keep_trees(struct geometry *geometry)
+{
+    free(geometry->vertices);
+    free(geometry->second_uvs);
+    free(geometry->indices);
+    geometry->vertices = NULL;
+    geometry->second_uvs = NULL;
+    geometry->indices = NULL;
+}
+
+size_t geometry_tree_bytes(const struct geometry *geometry)
+{
+    return geometry->bvh_node_count * sizeof *geometry->bvh_nodes
+           + geometry->bvh_triangle_count * sizeof *geometry->bvh_triangles
+           + geometry->bvh_instance_count * sizeof *geometry->bvh_instances
+           + geometry->instance_count * sizeof *geometry->instances;
+}

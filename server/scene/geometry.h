@@ -33,3 +33,7 @@ struct geometry {
 };
 
 void geometry_destroy(struct geometry *geometry);
+
+// Frees all but what a ray on the host reads: the trees and the instances.
+void geometry_keep_trees(struct geometry *geometry);
+size_t geometry_tree_bytes(const struct geometry *geometry);

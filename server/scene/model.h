@@ -33,6 +33,14 @@ struct model_primitive {
     float *weights;           // not negative; need not sum to 1
 };
 
+// `variant` may be NO_INDEX.
+static inline uint32_t primitive_material(const struct model_primitive *primitive, uint32_t variant)
+{
+    return variant != NO_INDEX && primitive->variant_materials
+               ? primitive->variant_materials[variant]
+               : primitive->material;
+}
+
 struct model_mesh {
     uint32_t primitive_count;
     struct model_primitive *primitives;

@@ -18,7 +18,7 @@ struct cast {
 static float slot_channel(const struct surfaces *surfaces, const struct ray_hit *hit, int index,
                           int channel)
 {
-    const struct material *material = &surfaces->materials[surfaces->part_materials[hit->part]];
+    const struct material *material = surfaces_material(surfaces, hit->part);
     if (!(material->slot_mask >> index & 1))
         return 1;
     const struct model *model = &surfaces->pose->scene->model;
@@ -54,7 +54,7 @@ static bool is_clear(const struct surfaces *surfaces, const struct ray_hit *hit,
 static bool stops_ray(const struct cast *cast, const struct ray_hit *hit)
 {
     const struct surfaces *surfaces = cast->surfaces;
-    const struct material *material = &surfaces->materials[surfaces->part_materials[hit->part]];
+    const struct material *material = surfaces_material(surfaces, hit->part);
     return !(cast->ray.culls && hit->on_back && material_is_culled(material))
            && !is_cut_out(surfaces, hit, material)
            && !(cast->ray.passes_glass && is_clear(surfaces, hit, material));
@@ -143,4 +143,18 @@ bool ray_cast(struct ray_hit *hit, const struct surfaces *surfaces, struct ray r
     else
         walk_instance(&cast);
     return hit->part != NO_INDEX;
+}
+
+bool ray_cast_both_ways(struct ray_hit *hit, const struct surfaces *surfaces, struct ray ray)
+{
+    bool is_ahead = ray_cast(hit, surfaces, ray);
+    ray.t_max = is_ahead ? hit->t : ray.t_max;
+    ray.direction = direction_scale(ray.direction, -1);
+    struct ray_hit behind;
+    if (!ray_cast(&behind, surfaces, ray))
+        return is_ahead;
+    *hit = behind;
+    hit->t = -behind.t;
+    hit->on_back = !behind.on_back;
+    return true;
 }

@@ -13,6 +13,12 @@ struct surfaces {
     const struct host_texture *added_textures; // slots count on past the model's into these
 };
 
+static inline const struct material *surfaces_material(const struct surfaces *surfaces,
+                                                       uint32_t part)
+{
+    return &surfaces->materials[surfaces->part_materials[part]];
+}
+
 // In scene space. It passes what is hidden or cut out, and what blends at less than half opacity.
 struct ray {
     struct direction origin, direction;
@@ -30,6 +36,9 @@ struct ray_hit {
 
 // Finds the nearest hit from t = 0 on. False for a miss.
 bool ray_cast(struct ray_hit *hit, const struct surfaces *surfaces, struct ray ray);
+
+// Finds the hit that is nearest to the origin, ahead or behind, where its `t` is negative.
+bool ray_cast_both_ways(struct ray_hit *hit, const struct surfaces *surfaces, struct ray ray);
 
 static inline struct direction ray_point(struct ray ray, double t)
 {

@@ -1,8 +1,10 @@
-// The rows of the table for a node and for a light.
+// The rows of the table for a node, a light, a decal and a hotspot.
 #include "view/field_rows.h"
 
 #define NODE(member) STORED(struct node_entry, member, RIGHT_NODES, VIEW_RESTARTED)
 #define LIGHT(member) STORED(struct light_entry, member, RIGHT_LIGHTING, VIEW_RESTARTED)
+#define DECAL(member) STORED(struct decal_entry, member, RIGHT_MATERIALS, VIEW_RESTARTED)
+#define HOTSPOT(member) STORED(struct hotspot_entry, member, RIGHT_DISPLAY, VIEW_REDISPLAYED)
 
 const struct field view_node_fields[] = {
     {"visible", FIELD_BOOLEAN, "Whether it and its descendants are drawn.", NODE(visible)},
@@ -38,5 +40,42 @@ const struct field view_light_fields[] = {
      RANGE(0, 90)},
     {"range", FIELD_FLOAT, "The distance at which its light has faded; 0 for no limit.",
      LIGHT(lamp.range), RANGE(0, LENGTH_LIMIT)},
+    {0},
+};
+
+const struct field view_decal_fields[] = {
+    {"image", FIELD_NAME, "An image's name. Unset, the decal does nothing.", DECAL(decal.image)},
+    {"position", FIELD_POINT, "Where its centre is, on the model at rest.",
+     DECAL(decal.request.position), ANY_COORDINATE},
+    {"normal", FIELD_POINT, "The direction that it faces. Unset, +Z.", DECAL(decal.request.normal),
+     ANY_COORDINATE},
+    {"size", FIELD_DOUBLE, "Its width, in the model's units. Unset, half the model's radius.",
+     DECAL(decal.request.width), ANY_LENGTH},
+    {"maxHeight", FIELD_DOUBLE, "A picture that would be taller shrinks to this height.",
+     DECAL(decal.request.max_height), ANY_LENGTH},
+    {"rotation", FIELD_FLOAT, "Degrees counter-clockwise from upright.",
+     DECAL(decal.request.rotation_deg), ANY_ANGLE, NUMBER(0)},
+    {"depth", FIELD_DOUBLE, "Its reach each way along `normal`. Unset, half its longer side.",
+     DECAL(decal.request.depth), ANY_LENGTH},
+    {"node", FIELD_NAME, "It lies on this node and its descendants alone, and moves with it.",
+     DECAL(node)},
+    {"material", FIELD_NAME, "It lies on this material alone.", DECAL(decal.material)},
+    {"color", FIELD_COLOR, "Multiplies the image.", DECAL(decal.request.color), RANGE(0, 1),
+     TEXT("#ffffff")},
+    {"opacity", FIELD_FLOAT, "Multiplies the image's alpha.", DECAL(decal.request.opacity),
+     RANGE(0, 1), NUMBER(1)},
+    {"metallic", FIELD_FLOAT, "0 is ink, 1 a foil.", DECAL(decal.request.metallic), RANGE(0, 1),
+     NUMBER(0)},
+    {"roughness", FIELD_FLOAT, "Unset, that of the surface beneath.",
+     DECAL(decal.request.roughness), RANGE(0, 1)},
+    {0},
+};
+
+const struct field view_hotspot_fields[] = {
+    {"position", FIELD_POINT, "Where it is, on the model at rest. Unset, its node's origin.",
+     HOTSPOT(hotspot.position), ANY_COORDINATE},
+    {"normal", FIELD_POINT, "It is visible only from the side that this points to.",
+     HOTSPOT(hotspot.normal), ANY_COORDINATE},
+    {"node", FIELD_NAME, "It moves with this node, and is hidden with it.", HOTSPOT(node)},
     {0},
 };

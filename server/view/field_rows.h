@@ -20,5 +20,6 @@
 #define ANY_LENGTH RANGE(1 / LENGTH_LIMIT, LENGTH_LIMIT)
 #define ANY_ANGLE RANGE(-1e6, 1e6)
 
-// The members of an entry of `materials`, `nodes` and `lights`.
-extern const struct field view_material_fields[], view_node_fields[], view_light_fields[];
+// The members of an entry of `materials`, `nodes`, `lights`, `decals` and `hotspots`.
+extern const struct field view_material_fields[], view_node_fields[], view_light_fields[],
+    view_decal_fields[], view_hotspot_fields[];

@@ -61,10 +61,22 @@ struct light_entry {
     struct lamp lamp;
 };
 
+// An entry of `decals`.
+struct decal_entry {
+    const char *node;
+    struct view_decal decal;
+};
+
+// An entry of `hotspots`.
+struct hotspot_entry {
+    const char *node;
+    struct hotspot hotspot;
+};
+
 // A texture given as an object.
 struct texture_entry {
     const char *image;
-    vec2 offset, scale;
+    vec2 offset, scale, size_m;
     float rotation_deg;
     uint32_t uv_set;
     uint32_t wrap; // or NO_INDEX

@@ -47,12 +47,10 @@ static uint64_t hash_names(uint64_t hash, const cJSON *names)
 uint64_t view_hash_field(uint64_t hash, const struct field *field, const cJSON *json,
                          uint32_t rights)
 {
-    if (!json)
+    if (!json || field->effect == VIEW_REDISPLAYED)
         return hash;
     if (!field_is_object(field, json))
-        return field->effect == VIEW_RESTARTED && field->right & rights
-                   ? hash_value(hash, field, json)
-                   : hash;
+        return field->right & rights ? hash_value(hash, field, json) : hash;
     if (field->type == FIELD_NAMES)
         return field->right & rights ? hash_names(hash, json) : hash;
     if (field->type == FIELD_GROUP)

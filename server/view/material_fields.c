@@ -17,6 +17,8 @@ static const struct field texture[] = {
      PLACES(rotation_deg), ANY_ANGLE},
     {"scale", FIELD_PAIR, "Multiplies the coordinates first: 2 repeats the image twice.",
      PLACES(scale), RANGE(-1e6, 1e6)},
+    {"size", FIELD_PAIR, "The width and height of one repeat on the surface, in metres.",
+     PLACES(size_m), RANGE(1e-6, 1e6)},
     {"texCoord", FIELD_INTEGER, "Which set of texture coordinates is read.", PLACES(uv_set),
      RANGE(0, 1)},
     {"wrap", FIELD_CHOICE, "What lies beyond the image's edges.", PLACES(wrap),

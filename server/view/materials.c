@@ -34,18 +34,16 @@ static bool find_variant(uint32_t *variant, const char *name, const struct model
 bool view_materials_resolve(struct view_materials *resolved, const struct view *view,
                             const struct scene *scene, struct error *err)
 {
-    *resolved = (struct view_materials){.count = scene->model.material_count};
-    uint32_t variant = NO_INDEX;
-    bool ok = (!view->variant || find_variant(&variant, view->variant, &scene->model, err))
-              && allocate(resolved->materials, resolved->count, err)
-              && allocate(resolved->part_materials, scene->part_count, err)
-              && resolve_materials(resolved, view, &scene->model, err);
-    for (uint32_t i = 0; ok && i < scene->part_count; i++) {
-        const struct model_primitive *primitive = scene->parts[i].primitive;
-        resolved->part_materials[i] = variant != NO_INDEX && primitive->variant_materials
-                                          ? primitive->variant_materials[variant]
-                                          : primitive->material;
-    }
+    uint32_t count = scene->model.material_count;
+    *resolved = (struct view_materials){count, count, .variant = NO_INDEX};
+    bool ok =
+        (!view->variant || find_variant(&resolved->variant, view->variant, &scene->model, err))
+        && allocate(resolved->materials, count, err) && allocate(resolved->repeats_m, count, err)
+        && allocate(resolved->part_materials, scene->part_count, err)
+        && resolve_materials(resolved, view, &scene->model, err);
+    for (uint32_t i = 0; ok && i < scene->part_count; i++)
+        resolved->part_materials[i] =
+            primitive_material(scene->parts[i].primitive, resolved->variant);
     ok = ok && overrides_apply_to_nodes(resolved, view, scene, err);
     if (!ok)
         view_materials_destroy(resolved);
@@ -56,6 +54,7 @@ void view_materials_destroy(struct view_materials *resolved)
 {
     free(resolved->textures);
     free(resolved->materials);
+    free(resolved->repeats_m);
     free(resolved->part_materials);
     *resolved = (struct view_materials){0};
 }

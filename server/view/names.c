@@ -30,19 +30,20 @@ bool named_fail(struct named things, const char *name, struct error *err)
                    things.count);
 }
 
+bool named_reaches(struct named things, const char *name, uint32_t index)
+{
+    if (name_is_index(name))
+        return strtoull(name + 1, NULL, 10) == index;
+    return name_at(things, index) && strcmp(name_at(things, index), name) == 0;
+}
+
 bool named_find(uint32_t *index, struct named things, const char *name, struct error *err)
 {
     *index = NO_INDEX;
-    if (!name)
-        return true;
-    if (name_is_index(name)) {
-        unsigned long long number = strtoull(name + 1, NULL, 10);
-        *index = number < things.count ? (uint32_t)number : NO_INDEX;
-    }
-    for (uint32_t i = 0; *index == NO_INDEX && i < things.count; i++)
-        if (name_at(things, i) && strcmp(name_at(things, i), name) == 0)
+    for (uint32_t i = 0; name && *index == NO_INDEX && i < things.count; i++)
+        if (named_reaches(things, name, i))
             *index = i;
-    return *index != NO_INDEX || named_fail(things, name, err);
+    return !name || *index != NO_INDEX || named_fail(things, name, err);
 }
 
 bool entry_list_create(struct entry_list *list, const cJSON *parent, const char *key,

@@ -16,6 +16,8 @@ struct named {
 
 bool name_is_index(const char *name);
 
+bool named_reaches(struct named things, const char *name, uint32_t index);
+
 // The first thing that a name reaches, or NO_INDEX for a NULL name. Fails, with the nearest name,
 // if it reaches none.
 bool named_find(uint32_t *index, struct named things, const char *name, struct error *err);

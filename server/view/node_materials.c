@@ -1,8 +1,6 @@
 // A node's overrides of materials. They reach its descendants, and the outer node's come first.
 // Parts whose overrides are the same share one added material.
-#include <search.h>
-#include <string.h>
-
+#include "view/derivations.h"
 #include "view/overrides.h"
 
 #define UNVISITED (NO_INDEX - 1)
@@ -14,12 +12,6 @@ struct layer {
     uint32_t depth;
 };
 
-// What some entries made of a material.
-struct derivation {
-    struct entry_match match;
-    uint32_t from, result;
-};
-
 struct painter {
     struct view_materials *resolved;
     const struct model *model;
@@ -27,10 +19,10 @@ struct painter {
     struct error *err;
     struct entry_list nodes;
     struct entry_list *lists; // the `materials` of each of `nodes`
-    uint32_t layer_count, capacity;
+    uint32_t layer_count;
     struct layer *layers;
     uint32_t *node_layers; // for each node, its innermost layer, or NO_INDEX
-    void *derivations;     // for tsearch
+    struct derivations derivations;
 };
 
 static bool list_materials(struct painter *painter, uint32_t entry)
@@ -97,50 +89,16 @@ static bool stack_layers(struct painter *painter)
     return ok && entry_list_check(&painter->nodes, nodes, painter->err);
 }
 
-static bool copy_material(struct painter *painter, uint32_t from)
-{
-    struct view_materials *resolved = painter->resolved;
-    if (resolved->count - painter->materials.count == VIEW_NODE_MATERIAL_LIMIT)
-        return fail_as(painter->err, ERROR_LIMIT,
-                       "the nodes' overrides make more than %d materials",
-                       VIEW_NODE_MATERIAL_LIMIT);
-    if (resolved->count == painter->capacity) {
-        painter->capacity *= 2;
-        struct material *grown =
-            reallocarray(resolved->materials, painter->capacity, sizeof *grown);
-        if (!grown)
-            return fail_as(painter->err, ERROR_INTERNAL, "out of memory for materials");
-        resolved->materials = grown;
-    }
-    resolved->materials[resolved->count++] = resolved->materials[from];
-    return true;
-}
-
-static int compare_derivations(const void *left, const void *right)
-{
-    const struct derivation *a = left, *b = right;
-    return a->from != b->from ? (a->from < b->from ? -1 : 1)
-                              : memcmp(a->match.entries, b->match.entries, sizeof a->match.entries);
-}
-
 // Replaces *material with what the entries make of it.
 static bool derive(uint32_t *material, struct entry_match match, struct painter *painter)
 {
-    struct derivation wanted = {match, *material, painter->resolved->count}, *kept;
-    struct derivation **found = tfind(&wanted, &painter->derivations, compare_derivations);
-    *material = found ? (*found)->result : wanted.result;
-    if (found)
-        return true;
-    if (!allocate(kept, 1, painter->err))
-        return false;
-    *kept = wanted;
-    if (!tsearch(kept, &painter->derivations, compare_derivations)) {
-        free(kept);
-        return fail_as(painter->err, ERROR_INTERNAL, "out of memory for materials");
-    }
-    return copy_material(painter, wanted.from)
-           && overrides_apply(painter->resolved, wanted.result, match, painter->model,
-                              painter->err);
+    struct derivation_key key = {*material,
+                                 {(intptr_t)match.entries[0], (intptr_t)match.entries[1]}};
+    bool is_new;
+    return derivations_find(material, &is_new, &painter->derivations, key, painter->err)
+           && (!is_new
+               || overrides_apply(painter->resolved, *material, match, painter->model,
+                                  painter->err));
 }
 
 // *material begins as `original`, one of the model's.
@@ -162,7 +120,7 @@ static void painter_destroy(struct painter *painter)
     free(painter->nodes.items);
     free(painter->layers);
     free(painter->node_layers);
-    tdestroy(painter->derivations, free);
+    derivations_destroy(&painter->derivations);
 }
 
 bool overrides_apply_to_nodes(struct view_materials *resolved, const struct view *view,
@@ -171,9 +129,9 @@ bool overrides_apply_to_nodes(struct view_materials *resolved, const struct view
     if (!view->nodes)
         return true;
     const struct model *model = &scene->model;
-    struct painter painter = {resolved, model,
-                              NAMED("material", model->materials, model->material_count), err,
-                              .capacity = resolved->count};
+    struct painter painter = {
+        resolved, model, NAMED("material", model->materials, model->material_count), err,
+        .derivations = {resolved, resolved->count, .cause = "the nodes' overrides"}};
     bool ok = entry_list_create(&painter.nodes, view->document, "nodes", err)
               && allocate(painter.lists, painter.nodes.count, err);
     for (uint32_t i = 0; ok && i < painter.nodes.count; i++)

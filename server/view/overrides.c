@@ -80,23 +80,39 @@ static bool resample(struct texture_slot *slot, struct view_texture texture,
     return true;
 }
 
-static bool apply_texture(struct material *material, const struct field *field, const cJSON *json,
+// `size` takes the place of the scale that the slot had, but a mirrored image stays so.
+static struct texture_entry entry_over(const struct texture_slot *slot, const vec2 size_m,
+                                       const struct field *field, const cJSON *json)
+{
+    struct texture_entry entry = {.scale = {1, 1}, .wrap = NO_INDEX};
+    if (slot) {
+        entry = placement_of(slot);
+        memcpy(entry.size_m, size_m, sizeof entry.size_m);
+    }
+    for (int i = 0; i < 2 && cJSON_HasObjectItem(json, "size"); i++)
+        entry.scale[i] = copysignf(1, entry.scale[i]);
+    entry.image = cJSON_GetStringValue(json);
+    field_store_given(&entry, field, json);
+    return entry;
+}
+
+static bool apply_texture(uint32_t index, const struct field *field, const cJSON *json,
                           struct view_materials *resolved, const struct model *model,
                           struct error *err)
 {
+    struct material *material = &resolved->materials[index];
     struct texture_slot *slot = &material->slots[field->slot];
     uint32_t bit = 1u << field->slot;
     bool filled = material->slot_mask & bit;
-    struct texture_entry entry =
-        filled ? placement_of(slot) : (struct texture_entry){.scale = {1, 1}, .wrap = NO_INDEX};
-    entry.image = cJSON_GetStringValue(json);
-    field_store_given(&entry, field, json);
+    float *size_m = resolved->repeats_m[index][field->slot];
+    struct texture_entry entry = entry_over(filled ? slot : NULL, size_m, field, json);
     if (cJSON_IsFalse(json) || (!filled && !entry.image)) {
         material->slot_mask &= ~bit;
         return true;
     }
     material->slot_mask |= bit;
     place(slot, &entry);
+    memcpy(size_m, entry.size_m, sizeof entry.size_m);
     return (!entry.image && entry.wrap == NO_INDEX)
            || resample(slot,
                        filled ? texture_at(resolved, model, slot->index) : (struct view_texture){0},
@@ -139,7 +155,7 @@ bool overrides_apply(struct view_materials *resolved, uint32_t index, struct ent
         for (const cJSON *item = entry ? entry->child : NULL; item; item = item->next) {
             const struct field *field = view_field_member(map, item->string);
             if (field->type == FIELD_TEXTURE
-                && !apply_texture(material, field, item, resolved, model, err))
+                && !apply_texture(index, field, item, resolved, model, err))
                 return false;
         }
     }

@@ -4,9 +4,8 @@
 #include "view/names.h"
 
 enum {
-    VIEW_TEXTURE_LIMIT = 1024,        // each an image, wrapped in one way
-    VIEW_NODE_MATERIAL_LIMIT = 16384, // that the overrides of nodes may add
-    VIEW_NODE_NESTING_LIMIT = 64,     // of nodes with overrides, one within another
+    VIEW_TEXTURE_LIMIT = 1024,    // each an image, wrapped in one way
+    VIEW_NODE_NESTING_LIMIT = 64, // of nodes with overrides, one within another
 };
 
 // Changes resolved->materials[index], and adds the textures that it then needs.

@@ -194,3 +194,12 @@ void field_store_given(void *base, const struct field *parent, const cJSON *obje
         }
     }
 }
+
+void field_store_all(void *base, const struct field *parent, const cJSON *object)
+{
+    for (const struct field *field = parent->members; field->key; field++) {
+        struct field_value value =
+            field_value(field, cJSON_GetObjectItemCaseSensitive(object, field->key));
+        field_store(base, field, &value);
+    }
+}

@@ -24,5 +24,8 @@ void field_store(void *base, const struct field *field, const struct field_value
 // Writes the values that a checked object sets, but for its maps and textures. It may be NULL.
 void field_store_given(void *base, const struct field *parent, const cJSON *object);
 
+// Writes every member: what the object leaves unset gets its default, or else NAN or NULL.
+void field_store_all(void *base, const struct field *parent, const cJSON *object);
+
 // Checks a name for length only.
 bool name_check(const char *name, struct error *err);

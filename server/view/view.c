@@ -106,6 +106,8 @@ void view_destroy(struct view *view)
     map_release(view->lights);
     map_release(view->materials);
     map_release(view->nodes);
+    map_release(view->decals);
+    map_release(view->hotspots);
     *view = (struct view){0};
 }
 
@@ -128,7 +130,8 @@ uint64_t view_setting_key(const struct view *view)
 uint64_t view_materials_key(const struct view *view)
 {
     const uint64_t maps[] = {view->materials ? view->materials->materials_hash : 0,
-                             view->nodes ? view->nodes->materials_hash : 0};
+                             view->nodes ? view->nodes->materials_hash : 0,
+                             view->decals ? view->decals->materials_hash : 0};
     return XXH3_64bits_withSeed(maps, sizeof maps, view_hash_name(0, view->variant));
 }
 

@@ -3,7 +3,8 @@
 
 #include <cjson/cJSON.h>
 
-#include "scene/pose.h"
+#include "scene/decals.h"
+#include "scene/hotspot.h"
 
 enum background_mode { BACKGROUND_COLOR, BACKGROUND_ENVIRONMENT, BACKGROUND_TRANSPARENT };
 enum floor_mode { FLOOR_SHADOW, FLOOR_SOLID, FLOOR_NONE };
@@ -44,7 +45,8 @@ struct view {
     const char *stage;       // or NULL
     const char *camera_name; // or NULL
     struct view_camera camera;
-    struct view_map *lights, *materials, *nodes; // each NULL where the document has none
+    // Each is NULL where the document has none.
+    struct view_map *lights, *materials, *nodes, *decals, *hotspots;
     struct {
         const char *clip; // or NULL
         double time_s;
@@ -74,12 +76,12 @@ struct view {
 enum view_right {
     RIGHT_SCENE = 1 << 0,
     RIGHT_CAMERA = 1 << 1,
-    RIGHT_LIGHTING = 1 << 2, // environment, background, floor and lights
-    RIGHT_VARIANT = 1 << 3,  // and options
-    RIGHT_MATERIALS = 1 << 4,
+    RIGHT_LIGHTING = 1 << 2,  // environment, background, floor and lights
+    RIGHT_VARIANT = 1 << 3,   // and options
+    RIGHT_MATERIALS = 1 << 4, // and decals
     RIGHT_RENDER = 1 << 5,
-    RIGHT_DISPLAY = 1 << 6,
-    RIGHT_NODES = 1 << 7, // and animation, but not the nodes' materials
+    RIGHT_DISPLAY = 1 << 6, // and hotspots
+    RIGHT_NODES = 1 << 7,   // and animation, but not the nodes' materials
     RIGHTS_ALL = (1 << 8) - 1,
 };
 
@@ -90,6 +92,7 @@ enum {
     VIEW_NODE_LIMIT = 4096,
     VIEW_LIGHT_LIMIT = 4096,
     VIEW_OPTION_LIMIT = 256,
+    VIEW_HOTSPOT_LIMIT = 64,
 };
 
 // The one value of a material's `from` that needs no library: white, matte and not a metal. A
@@ -168,10 +171,12 @@ struct view_texture {
 // and after them one for each that a node's overrides make. A slot's `index` counts on past the
 // model's textures into `textures`.
 struct view_materials {
-    uint32_t count, texture_count;
+    uint32_t count, capacity, texture_count;
+    uint32_t variant; // or NO_INDEX
     struct view_texture *textures;
     struct material *materials;
-    uint32_t *part_materials; // for each of the scene's parts, an index into `materials`
+    vec2 (*repeats_m)[SLOT_COUNT]; // for each material, its textures' `size`; 0 where unset
+    uint32_t *part_materials;      // for each of the scene's parts, an index into `materials`
 };
 
 // Fails on a variant, node or material that the scene lacks, naming the nearest that it has.
@@ -179,5 +184,42 @@ bool view_materials_resolve(struct view_materials *resolved, const struct view *
                             const struct scene *scene, struct error *err);
 void view_materials_destroy(struct view_materials *resolved);
 
-// Equal for two views of one scene whose materials resolve alike, and quick whatever the scene.
+// Scales the textures that have a `size` to the parts that show them, adding a material for each
+// density of texture coordinates. It is called once.
+bool view_materials_fit(struct view_materials *resolved, const struct pose *pose,
+                        struct error *err);
+
+// Equal for two views of one scene whose materials and decals resolve alike, and quick whatever the
+// scene.
 uint64_t view_materials_key(const struct view *view);
+
+// The decals that have an image, in the order of their names, which is from the bottom up.
+struct view_decals {
+    uint32_t count;
+    struct view_decal {
+        const char *name, *image, *material; // in the view's document; the last may be NULL
+        struct decal_request request;
+    } items[DECAL_LIMIT];
+};
+
+// Fails on a node or material that the model lacks, even in a decal without an image.
+bool view_decals_resolve(struct view_decals *resolved, const struct view *view,
+                         const struct scene *scene, struct error *err);
+
+// Whether its `material`, if it has one, is the primitive's under the variant or under none.
+bool view_decal_suits(const struct view_decal *decal, const struct model *model,
+                      const struct model_primitive *primitive, uint32_t variant);
+
+bool view_shows_decals(const struct view *view);
+
+struct view_hotspots {
+    uint32_t count;
+    struct view_hotspot {
+        const char *name; // in the view's document
+        struct hotspot at_rest;
+    } items[VIEW_HOTSPOT_LIMIT];
+};
+
+// Fails on a node that the model lacks, and on a hotspot with neither node nor position.
+bool view_hotspots_resolve(struct view_hotspots *resolved, const struct view *view,
+                           const struct model *model, struct error *err);

@@ -15,7 +15,8 @@ static bool does_as_declared(const char *path, cJSON *patch)
     enum view_effect effect = rig_patch_document(patch);
     struct frame next_light = rig_render(12, 8), next_shown = rig_show(12, 8);
     return (frame_distance(&light, &next_light) > 1e-5) == (effect == VIEW_RESTARTED)
-           && effect != VIEW_UNCHANGED && frame_distance(&shown, &next_shown) > 0;
+           && effect != VIEW_UNCHANGED
+           && (frame_distance(&shown, &next_shown) > 0) == (strstr(path, "hotspots.") != path);
 }
 
 TEST(each_field_restarts_the_film_or_not_as_declared)

@@ -74,7 +74,7 @@ TEST(views_that_are_spelled_alike_but_differ_have_different_keys)
     assert_int_not_equal(key_with("{'materials': {'m': {'normalTexture': 'tint'}}}"),
                          key_with("{'materials': {'m': {'normalTexture': 'shade'}}}"));
     assert_int_not_equal(key_at((uvec2){8, 16}), key_at((uvec2){16, 8}));
-    rig_patch("{'scene': 'staged'}");
+    rig_patch("{'scene': 'staged', 'decals': null}");
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
         assert_int_not_equal(key_with(pairs[i][0]), key_with(pairs[i][1]));
 }
@@ -88,6 +88,8 @@ TEST(spelling_does_not_change_the_key)
         "{'environment': {'rotation': 0, 'intensity': 1}, 'render': {'bounces': 32}}",
         "{'nodes': {'m': {'translation': [0, 0, 0], 'scale': [1, 1, 1]}}}",
         "{'materials': {'m': {'roughness': 1}}}",
+        "{'decals': {'m': {'normal': [0, 0, 2], 'opacity': 1}, 'blank': {'position': [0, 0, 1]}}}",
+        "{'hotspots': {'a': {'position': [0, 0, 1]}}}",
     };
     open_rich_model(1);
     rig_patch("{'scene': '0'}");
@@ -186,12 +188,6 @@ TEST(each_crop_has_a_key_of_its_own_and_stays_within_the_picture)
     shot_release(corner);
 }
 
-static int setup(void **state)
-{
-    rig_texture("shade.png", 1, 1, (const uint8_t[][4]){{9, 9, 9, 255}});
-    return tour_setup(state);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -203,5 +199,5 @@ int main(void)
         cmocka_unit_test(a_cropped_shot_sees_what_that_part_of_the_whole_does),
         cmocka_unit_test(each_crop_has_a_key_of_its_own_and_stays_within_the_picture),
     };
-    return cmocka_run_group_tests(tests, setup, rig_teardown);
+    return cmocka_run_group_tests(tests, tour_setup, rig_teardown);
 }

@@ -44,8 +44,10 @@ void open_rich_model(double radius)
         "'KHR_materials_diffuse_transmission': {'diffuseTransmissionFactor': 1,"
         "'diffuseTransmissionTexture': {'index': 0},"
         "'diffuseTransmissionColorTexture': {'index': 0}}}}");
-    rig_patch("{'environment': {'map': 'studio'}, 'floor': {'mode': 'solid'},"
-              "'camera': {'position': [0, 1, 5]}}");
+    rig_patch(
+        "{'environment': {'map': 'studio'}, 'floor': {'mode': 'solid'},"
+        "'camera': {'position': [0, 1, 5]},"
+        "'decals': {'m': {'image': 'tint', 'position': [0, 0, 0.9], 'size': 1.2, 'depth': 1}}}");
 }
 
 static int append(cJSON *model, const char *key, cJSON *item)
@@ -88,6 +90,7 @@ int tour_setup(void **state)
 {
     write_staged_model();
     rig_texture("tint.png", 2, 1, (const uint8_t[][4]){{200, 60, 230, 120}, {90, 170, 250, 200}});
+    rig_texture("shade.png", 1, 1, (const uint8_t[][4]){{9, 9, 9, 255}});
     return rig_setup(state);
 }
 
@@ -100,11 +103,11 @@ static const struct special {
     const char *path, *setting, *value;
 } specials[] = {
     {"scene", "{}", "'0'"},
-    {"stage", "{'scene': 'staged'}", "'#1'"},
+    {"stage", "{'scene': 'staged', 'decals': null}", "'#1'"},
     {"variant", "{}", "'swapped'"},
-    {"animation.clip", "{'scene': 'staged'}", "'#0'"},
-    {"animation.time", "{'scene': 'staged', 'animation': {'clip': '#0'}}", NULL},
-    {"camera.name", "{'scene': 'staged'}", "'#0'"},
+    {"animation.clip", "{'scene': 'staged', 'decals': null}", "'#0'"},
+    {"animation.time", "{'scene': 'staged', 'decals': null, 'animation': {'clip': '#0'}}", NULL},
+    {"camera.name", "{'scene': 'staged', 'decals': null}", "'#0'"},
     {"camera.height", "{'camera': {'projection': 'orthographic'}}", NULL},
     {"camera.focusDistance", "{'camera': {'aperture': 0.2}}", NULL},
     {"environment.map", "{}", "'outdoor'"},
@@ -116,6 +119,7 @@ static const struct special {
     {"lights.outerConeAngle", LIGHT("'type': 'spot'"), NULL},
     {"lights.angle", LIGHT("'type': 'sun'"), "40"},
     {"lights.", LIGHT(""), NULL},
+    {"materials.from", "{}", "'plain'"},
     {"materials.thickness", "{}", "0"},
     {"materials.doubleSided", MATERIAL("'transmission': 0, 'opacity': 0.5, 'alphaMode': 'BLEND'"),
      NULL},
@@ -130,6 +134,12 @@ static const struct special {
     {"materials.baseColorTexture.wrap", MATERIAL("'baseColorTexture': {'scale': 3}"), NULL},
     {"nodes.visible", "{}", "false"},
     {"nodes.materials", "{}", "{'m': {'metallic': 1}}"},
+    {"decals.image", "{}", "'shade'"},
+    {"decals.maxHeight", "{}", "0.2"},
+    {"decals.depth", "{}", "0.05"},
+    {"decals.node", "{}", "'#1'"},
+    {"decals.material", "{'decals': {'m': {'opacity': 0.9}}}", "'back'"},
+    {"hotspots.node", "{}", "'m'"},
     {"", "{}", NULL},
 };
 
@@ -182,6 +192,8 @@ static void try_members(struct walk *walk, cJSON *holder, const struct field *pa
                         const char *prefix)
 {
     for (const struct field *field = parent->members; field->key; field++) {
+        if (field->type == FIELD_NAMES) // a product's options become other fields before a shot
+            continue;
         char path[96];
         snprintf(path, sizeof path, "%s%s.", prefix, field->key);
         bool is_group = field->members && parent == &view_root;

@@ -112,6 +112,8 @@ static void expect_limit(const char *map, int limit, const char *entry)
 TEST(patches_cannot_grow_a_view_without_end)
 {
     expect_limit("lights", VIEW_LIGHT_LIMIT, "{}");
+    expect_limit("decals", DECAL_LIMIT, "{'size':1}");
+    expect_limit("hotspots", VIEW_HOTSPOT_LIMIT, "{'node':'a'}");
     expect_limit("nodes", VIEW_NODE_LIMIT, "{'visible':true}");
     expect_limit("nodes", VIEW_MATERIAL_LIMIT / 2, "{'materials':{'a':{'ior':2},'b':{'ior':2}}}");
 }

@@ -19,7 +19,8 @@ static const struct promise {
     {"background", RIGHT_LIGHTING, VIEW_RESTARTED}, {"floor", RIGHT_LIGHTING, VIEW_RESTARTED},
     {"lights", RIGHT_LIGHTING, VIEW_RESTARTED},     {"variant", RIGHT_VARIANT, VIEW_RESTARTED},
     {"options", RIGHT_VARIANT, VIEW_RESTARTED},     {"materials", RIGHT_MATERIALS, VIEW_RESTARTED},
-    {"nodes", RIGHT_NODES, VIEW_RESTARTED},         {"animation", RIGHT_NODES, VIEW_RESTARTED},
+    {"nodes", RIGHT_NODES, VIEW_RESTARTED},         {"decals", RIGHT_MATERIALS, VIEW_RESTARTED},
+    {"hotspots", RIGHT_DISPLAY, VIEW_REDISPLAYED},  {"animation", RIGHT_NODES, VIEW_RESTARTED},
     {"render", RIGHT_RENDER, VIEW_RESTARTED},       {"display", RIGHT_DISPLAY, VIEW_REDISPLAYED},
 };
 
@@ -41,7 +42,8 @@ static cJSON *other_value(const struct field *field)
     case FIELD_BACKGROUND:
         return cJSON_CreateString(field->choices[1]);
     default:
-        return cJSON_CreateNumber(field->max);
+        return cJSON_CreateNumber(field->fallback.valuedouble == field->max ? field->min
+                                                                            : field->max);
     }
 }
 

@@ -1,0 +1,93 @@
+// A view's decals: their images on the device, and the parts that each may lie on.
+#include <xxhash.h>
+
+#include "render/internal.h"
+
+_Static_assert(PART_DECAL_SHIFT + DECAL_LIMIT <= PART_STORE_SHIFT, "a part's flags overlap");
+
+static bool node_is_under(const struct model *model, uint32_t node, uint32_t ancestor)
+{
+    while (node != NO_INDEX && node != ancestor)
+        node = model->nodes[node].parent;
+    return node == ancestor;
+}
+
+// A decal that names no target keeps to the surface at its centre, which a large mesh may have
+// split into several primitives.
+static bool may_lie_on(const struct view_decal *decal, uint32_t center_part,
+                       const struct look *look, uint32_t index)
+{
+    const struct pose *pose = look->surfaces.pose;
+    const struct model *model = &pose->scene->model;
+    const struct pose_part *part = &pose->parts[index];
+    uint32_t node = decal->request.node;
+    if (node != NO_INDEX || decal->material)
+        return (node == NO_INDEX || node_is_under(model, part->node, node))
+               && view_decal_suits(decal, model, part->primitive, look->resolved.variant);
+    if (center_part == NO_INDEX)
+        return true;
+    const struct pose_part *center = &pose->parts[center_part];
+    return part->draw == center->draw && part->primitive->material == center->primitive->material;
+}
+
+static void mix(struct device_decals *device, const void *data, size_t size)
+{
+    device->identity = XXH3_64bits_withSeed(data, size, device->identity);
+}
+
+static void mark_parts(struct device_decals *device, struct part *parts,
+                       const struct view_decal *decal, uint32_t center_part,
+                       const struct look *look)
+{
+    for (uint32_t i = 0; i < look->surfaces.pose->part_count; i++) {
+        if (may_lie_on(decal, center_part, look, i)) {
+            parts[i].flags |= 1u << (PART_DECAL_SHIFT + device->count);
+            mix(device, &i, sizeof i);
+        }
+    }
+}
+
+static void add_decal(struct device_decals *device, struct part *parts,
+                      const struct view_decal *decal, const struct image *image,
+                      const struct look *look)
+{
+    struct placed_decal placed = decal_place(&decal->request, image, &look->surfaces);
+    uint64_t contents = catalog_identity(image);
+    mix(device, &contents, sizeof contents);
+    mix(device, &placed.decal, sizeof placed.decal);
+    if (placed.has_area)
+        mark_parts(device, parts, decal, placed.center_part, look);
+    placed.decal.image = device_image_texture(
+        device->images[device->count], &(struct model_texture){.wrap = {WRAP_CLAMP, WRAP_CLAMP}});
+    device->decals[device->count++] = placed.decal;
+}
+
+bool device_decals_create(struct device_decals *device, struct part *parts,
+                          struct renderer *renderer, const struct view *view,
+                          const struct look *look, struct stage_listener listener,
+                          struct error *err)
+{
+    struct view_decals resolved;
+    if (!view_decals_resolve(&resolved, view, look->surfaces.pose->scene, err))
+        return false;
+    for (uint32_t i = 0; i < resolved.count; i++) {
+        const struct view_decal *decal = &resolved.items[i];
+        const struct image *image = catalog_image(renderer->catalog, decal->image, listener, err);
+        if (image)
+            device->images[i] =
+                device_image_acquire(renderer, image, image, READ_PREMULTIPLIED, listener, err);
+        if (device->images[i])
+            add_decal(device, parts, decal, image, look);
+        cache_release(image);
+        if (!device->images[i])
+            return fail_within(err, "decals.%.160s", decal->name);
+    }
+    return true;
+}
+
+void device_decals_destroy(struct device_decals *device)
+{
+    for (uint32_t i = 0; i < device->count; i++)
+        cache_release(device->images[i]);
+    device->count = 0;
+}
