@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { PIXEL_BUDGETS, pictureSize } from "../../clients/web/viewer/resolution";
+import { PIXEL_BUDGETS, pictureSize } from "../../clients/web/element/resolution";
 
 await test("a GPU fills every pixel of a phone", () => {
     assert.deepEqual(pictureSize([390, 844], 3, PIXEL_BUDGETS.gpu), [1170, 2532]);

@@ -4,42 +4,10 @@ import assert from "node:assert/strict";
 import { test, type TestContext } from "node:test";
 import { setImmediate as idle } from "node:timers/promises";
 
-import type { Socket } from "../../clients/web/client/line";
+import { Edits } from "../../clients/web/client/edits";
 import type { View } from "../../clients/web/client/protocol";
 import { Session } from "../../clients/web/client/session";
-
-const CAMERA = { position: [0, 0, 1], target: [0, 0, 0], fov: 35 };
-
-class ScriptedSocket {
-    binaryType = "blob";
-    onopen?: (() => void) | null;
-    onclose?: (() => void) | null;
-    onmessage?: ((event: { data: string | ArrayBuffer }) => void) | null;
-    private readonly sent: { id?: number }[] = [];
-
-    send(text: string) {
-        this.sent.push(JSON.parse(text) as object);
-    }
-
-    close() {
-        this.onclose?.();
-    }
-
-    /** What the session sent since the last call. */
-    async take() {
-        await idle();
-        return this.sent.splice(0);
-    }
-
-    reply(type: string, id: number | null, fields = {}) {
-        this.onmessage?.({ data: JSON.stringify({ type, id, camera: CAMERA, ...fields }) });
-    }
-
-    frame(frame: number, parts?: object[]) {
-        const header = Buffer.from(JSON.stringify({ frame, width: 64, height: 48, parts }));
-        this.onmessage?.({ data: Uint8Array.of(header.length, 0, 0, 0, ...header).buffer });
-    }
-}
+import { ScriptedSocket } from "./scripted";
 
 /** Time stands still until the test calls `wait`. */
 function connect(t: TestContext, view: View = { scene: "a" }) {
@@ -50,20 +18,17 @@ function connect(t: TestContext, view: View = { scene: "a" }) {
     const reports: string[] = [];
     const stages: (string | undefined)[] = [];
     const counts = { connections: 0 };
-    const session = new Session(
-        {
-            connect() {
-                counts.connections++;
-                return socket as unknown as Socket;
-            },
-            draw: ({ frame }) => new Promise((finish) => draws.push({ frame, finish })),
-            stateChanged: () => undefined,
-            stageChanged: (stage) => stages.push(stage),
-            report: (message) => reports.push(message),
-        },
-        { view, size: [64, 48] },
-        { regions: true },
-    );
+    const edits = new Edits({ view, size: [64, 48] });
+    const dial = () => {
+        counts.connections++;
+        return socket;
+    };
+    const session = new Session(dial, edits, {
+        stream: { regions: true },
+        draw: ({ frame }) => new Promise<void>((finish) => draws.push({ frame, finish })),
+        onstage: (stage) => stages.push(stage),
+        onerror: ({ message }) => reports.push(message),
+    });
     socket.onopen?.();
     const wait = (ms: number) => t.mock.timers.tick(ms);
     const msUntilRetry = () => {
@@ -72,7 +37,7 @@ function connect(t: TestContext, view: View = { scene: "a" }) {
         for (; counts.connections === before && ms < 60_000; ms++) wait(1);
         return ms;
     };
-    return { session, socket, draws, reports, stages, counts, wait, msUntilRetry };
+    return { session, edits, socket, draws, reports, stages, counts, wait, msUntilRetry };
 }
 
 async function open(t: TestContext) {
@@ -87,7 +52,7 @@ async function patchesInDrag(t: TestContext, roundTripMs: number) {
     const { session, socket, wait } = await open(t);
     let count = 0;
     for (let ms = 0; ms < 1000; ms++) {
-        session.patch({ camera: { fov: ms } });
+        void session.patch({ camera: { fov: ms } });
         for (const { id } of await socket.take()) {
             setTimeout(() => socket.reply("applied", id ?? null), roundTripMs);
             count++;
@@ -108,42 +73,82 @@ await test("a drag is sent at a screen's rate, and thinned only by a long round 
     }
 });
 
-await test("edits made while the server is far behind become one patch", async (t) => {
-    const { session, socket, wait } = await open(t);
+await test("edits made while the server is far behind merge, and keep their promises", async (t) => {
+    const { session, socket, draws, wait } = await open(t);
+    const shown = [];
     for (let step = 1; step <= 50; step++) {
-        session.patch({ camera: { fov: step }, variant: step < 30 ? "red" : "blue" });
+        shown.push(session.patch({ camera: { fov: step } }));
+        if (step === 30) shown.push(session.patch({ variant: "blue" }));
         await idle();
         wait(100);
     }
     assert.equal((await socket.take()).length, 16);
     socket.reply("applied", 2);
     assert.deepEqual(await socket.take(), [
-        { type: "patch", id: 18, view: { camera: { fov: 50 }, variant: "blue" } },
+        { type: "patch", id: 32, view: { variant: "blue" } },
+        { type: "patch", id: 52, view: { camera: { fov: 50 } } },
     ]);
+    socket.frame({ frame: 1, patch: 52 });
+    draws[0]?.finish();
+    assert.ok((await Promise.all(shown)).every(({ frame }) => frame === 1));
 });
 
-await test("a refused edit is undone and reported, and later ones survive", async (t) => {
-    const { session, socket, reports, wait } = await open(t);
-    session.patch({ variant: "missing" });
+await test("a slider moved while offline leaves a bounded backlog", async (t) => {
+    const { session, edits, socket } = await open(t);
+    socket.close();
+    for (let step = 0; step <= 1000; step++) void session.patch({ display: { exposure: step } });
+    assert.equal(edits.after(0).length, 8);
+    assert.equal(session.view.display?.exposure, 1000);
+});
+
+await test("a refused edit is undone alone, even beside others of the same moment", async (t) => {
+    const { session, socket } = await open(t);
+    void session.patch({ variant: "red" });
+    const bad = session.patch({ variant: "missing" });
+    void session.patch({ camera: { fov: 20 } });
+    assert.equal((await socket.take()).length, 3);
+    socket.reply("applied", 2);
+    socket.reply("error", 3, { code: "not_found", message: "no such variant" });
+    await assert.rejects(bad, { code: "not_found", message: "no such variant" });
+    assert.deepEqual(session.view, { scene: "a", variant: "red", camera: { fov: 20 } });
+});
+
+await test("a patch resolves only once its frame is drawn", async (t) => {
+    const { session, socket, draws } = await open(t);
+    const resolved: number[] = [];
+    void session.patch({ variant: "red" }).then(({ frame }) => resolved.push(frame));
+    void session.patch({ variant: "red" }).then(({ frame }) => resolved.push(frame));
     await socket.take();
-    session.patch({ camera: { fov: 20 } });
-    socket.reply("error", 2, { message: "no such variant" });
-    assert.deepEqual(session.view, { scene: "a", camera: { fov: 20 } });
-    assert.deepEqual(reports, ["no such variant"]);
-    wait(20);
+    socket.reply("applied", 2);
+    socket.frame({ frame: 1, patch: 2 });
+    socket.reply("applied", 3, { shown: true });
+    await idle();
+    assert.deepEqual(resolved, []);
+    draws[0]?.finish();
+    await idle();
+    assert.deepEqual(resolved, [1, 1]);
+});
+
+await test("a pick follows the edits before it, and closing rejects all that waits", async (t) => {
+    const { session, socket } = await open(t);
+    const waiting = [session.patch({ variant: "red" }), session.pick([0.5, 0]), session.finished()];
     assert.deepEqual(await socket.take(), [
-        { type: "patch", id: 3, view: { camera: { fov: 20 } } },
+        { type: "patch", id: 2, view: { variant: "red" } },
+        { type: "pick", id: "pick 1", at: [0.5, 0] },
     ]);
+    session.close();
+    for (const promise of [...waiting, session.patch({})])
+        await assert.rejects(promise, { code: "closed" });
 });
 
 await test("a frame is acknowledged once drawn, and skipped only for a whole one", async (t) => {
     const { socket, draws } = await open(t);
     const region = { kind: "color", x: 16, y: 0, width: 16, height: 48, bytes: 0 };
-    socket.frame(1);
-    socket.frame(2, [region]);
-    socket.frame(3);
-    socket.frame(4, [region]);
-    socket.frame(5, []);
+    socket.frame({ frame: 1 });
+    socket.frame({ frame: 2, parts: [region] });
+    socket.frame({ frame: 3 });
+    socket.frame({ frame: 4, parts: [region] });
+    socket.frame({ frame: 5, parts: [] });
     assert.deepEqual(await socket.take(), []);
     for (const [index, frame] of [1, 3, 4, 5].entries()) {
         assert.equal(draws[index]?.frame, frame);
@@ -154,15 +159,16 @@ await test("a frame is acknowledged once drawn, and skipped only for a whole one
 
 await test("a new connection resumes the view, its offline edits and the options", async (t) => {
     const { session, socket, draws, msUntilRetry } = await open(t);
-    session.patch({ variant: "red" });
+    void session.patch({ variant: "red" });
     session.setStream({ maxBytesPerSecond: 9 });
-    socket.frame(7);
+    socket.frame({ frame: 7 });
     assert.deepEqual((await socket.take())[0], {
         type: "stream",
         stream: { maxBytesPerSecond: 9 },
     });
+    socket.reply("applied", 2);
     socket.close();
-    session.resize([32, 32]);
+    void session.resize([32, 32]);
     session.setStream({ paused: true });
     assert.deepEqual(await socket.take(), []);
     msUntilRetry();
@@ -170,7 +176,8 @@ await test("a new connection resumes the view, its offline edits and the options
     draws[0]?.finish(); // of the old connection, so not to be acknowledged on this one
     const stream = { regions: true, maxBytesPerSecond: 9, paused: true };
     assert.deepEqual(await socket.take(), [
-        { type: "open", id: 3, view: { scene: "a", variant: "red" }, size: [32, 32], stream },
+        { type: "open", id: 2, view: { scene: "a", variant: "red" }, size: [64, 48], stream },
+        { type: "resize", id: 3, size: [32, 32] },
     ]);
 });
 
@@ -187,13 +194,14 @@ await test("retries back off, and start afresh after a success or a hint", async
     session.hurry();
     session.hurry();
     assert.equal(counts.connections, before + 1);
-    socket.reply("opened", 2);
+    socket.reply("opened", 1);
     expectRetry(250);
 });
 
 await test("a busy server is left alone for as long as it asks, and a varying time more", (t) => {
     const { session, socket, reports, msUntilRetry } = connect(t);
     const waits = [null, 1, null, 1, null].map((id) => {
+        socket.onopen?.();
         socket.reply("error", id, { code: "busy", retryAfterMs: 5000 });
         session.hurry();
         assert.equal(session.state, "busy");
@@ -207,13 +215,13 @@ await test("a busy server is left alone for as long as it asks, and a varying ti
 await test("a silent socket is replaced, but not at rest or during a load", async (t) => {
     const { session, socket, stages, wait } = await open(t);
     wait(60_000);
-    session.patch({ scene: "b" });
+    void session.patch({ scene: "b" });
     await idle();
     socket.reply("progress", 2, { stage: "building" });
     wait(60_000);
     socket.reply("applied", 2);
     assert.deepEqual([session.state, stages], ["live", ["building", undefined]]);
-    session.patch({ variant: "red" });
+    void session.patch({ variant: "red" });
     await idle();
     wait(10_000);
     assert.equal(session.state, "reconnecting");
@@ -223,24 +231,13 @@ await test("a view that cannot be opened fails for good", (t) => {
     const { session, socket, reports } = connect(t);
     socket.reply("error", 1, { message: "no such scene" });
     socket.onclose?.();
-    assert.deepEqual([session.state, reports], ["failed", ["no such scene"]]);
+    assert.deepEqual([session.state, reports], ["closed", ["no such scene"]]);
 });
 
-await test("a server that has no room is tried again", (t) => {
-    const { session, socket } = connect(t);
-    socket.reply("error", 1, { code: "limit", message: "no room" });
-    assert.equal(session.state, "reconnecting");
-});
-
-await test("steering starts from a camera that the view names or places", async (t) => {
-    const flat = { ...CAMERA, up: [1, 0, 0], projection: "orthographic", height: 2 };
-    for (const camera of [{ name: "plan" }, { position: [0, 0, 1] as const }]) {
-        const { session, socket } = connect(t, { camera });
-        socket.reply("opened", 1, { device: { cpu: true }, camera: { ...flat, focusDistance: 1 } });
-        assert.deepEqual(session.framing, flat);
-        session.patch({ camera: { position: [0, 0, 5] } });
-        await socket.take();
-        socket.reply("applied", 2, { camera: { ...flat, position: [0, 0, 5] } });
-        assert.deepEqual(session.framing, flat);
-    }
+await test("a handshake that hangs is given up", (t) => {
+    const { session, socket, msUntilRetry } = connect(t);
+    socket.close();
+    msUntilRetry();
+    const ms = msUntilRetry();
+    assert.ok(ms > 10_000 && ms < 11_000 && session.state === "reconnecting");
 });

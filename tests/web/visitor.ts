@@ -1,12 +1,25 @@
-// A visitor of the page in headless Chromium, and a record of what the server sent to it.
+// A visitor of a page in headless Chromium, and a record of what the page and the server said.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import type { TestContext } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import type { Browser, BrowserContextOptions, CDPSession, Page } from "playwright-core";
 
-import { isWhole, parseFrame, type Frame, type Request } from "../../clients/web/client/protocol";
+import {
+    parseFrame,
+    type Frame,
+    type Point,
+    type Request,
+} from "../../clients/web/client/protocol";
+import type { EventDetails, PathcastViewer } from "../../clients/web/element";
+
+declare global {
+    /** In a test's page, the element with this id, and every element's events. */
+    const viewer: PathcastViewer;
+    const heard: { type: string; detail: unknown }[];
+}
 
 type Path = [x0: number, y0: number, x1: number, y1: number];
 
@@ -18,9 +31,8 @@ export const PHONE = {
 };
 export const DESKTOP = { viewport: { width: 1280, height: 720 } };
 
-const PATIENCE_MS = 300_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 300_000);
 const POLL_MS = 50;
-const QUIET_MS = 200; // longer than the page holds back an edit
 const STROKE_STEPS = 4;
 
 export function launch(): Promise<Browser> {
@@ -36,72 +48,92 @@ export async function until(what: string, holds: () => boolean | Promise<boolean
     }
 }
 
+// Runs in the page, before its scripts. Events that do not bubble still pass the window going down.
+function listen(): void {
+    const log: unknown[] = [];
+    Object.assign(window, { heard: log });
+    const types = ["load", "progress", "error", "camera-change", "options-change", "pick"];
+    for (const type of [...types, "hotspot-visibility"]) {
+        const note = (event: Event) => {
+            if (event instanceof CustomEvent) log.push({ type, detail: event.detail as unknown });
+        };
+        document.addEventListener(type, note, true);
+    }
+}
+
 export class Visitor {
     readonly frames: Frame[] = [];
     readonly requests: Request[] = [];
-    /** Uncaught exceptions of the page. */
-    readonly errors: Error[] = [];
-    private lastRequest = 0;
-    private drawn?: Frame;
+    readonly urls: URL[] = [];
+    readonly sockets = { opened: 0, closed: 0 };
+    private readonly errors: Error[] = [];
 
     private constructor(
         readonly page: Page,
-        private readonly devtools: CDPSession,
+        readonly devtools: CDPSession,
     ) {
         page.setDefaultTimeout(PATIENCE_MS);
         page.on("pageerror", (error) => this.errors.push(error));
+        page.on("request", (request) => this.urls.push(new URL(request.url())));
         page.on("websocket", (socket) => {
+            this.sockets.opened++;
+            socket.on("close", () => this.sockets.closed++);
             socket.on("framereceived", ({ payload }) => {
                 if (typeof payload !== "string")
                     this.frames.push(parseFrame(new Uint8Array(payload).buffer));
             });
-            socket.on("framesent", ({ payload }) => {
-                const request = JSON.parse(payload.toString()) as Request;
-                this.requests.push(request);
-                if ("id" in request) this.lastRequest = request.id;
-                if (request.type === "ack")
-                    this.drawn = this.frames.filter(({ frame }) => frame === request.frame).at(-1);
-            });
+            socket.on("framesent", ({ payload }) =>
+                this.requests.push(JSON.parse(payload.toString()) as Request),
+            );
         });
     }
 
+    /** Leaves when the test ends, which fails if the page has thrown. */
     static async arrive(
+        t: TestContext,
         browser: Browser,
         device: BrowserContextOptions,
-        url: URL,
-        script?: string | (() => void),
+        url: string,
     ): Promise<Visitor> {
-        const page = await browser.newPage({ ...device, reducedMotion: "reduce" });
+        const page = await browser.newPage(device);
         const visitor = new Visitor(page, await page.context().newCDPSession(page));
-        if (script) await page.addInitScript(script);
-        await page.goto(url.href);
+        t.after(async () => {
+            await page.close();
+            assert.deepEqual(visitor.errors, []);
+        });
+        await page.addInitScript(listen);
+        await page.goto(url);
         return visitor;
     }
 
-    /** Acts, waits until the page rests on a new final frame, and returns the frames of its view. */
-    async after(action: () => Promise<unknown>): Promise<Frame[]> {
+    /** Waits until the element matches, as in `[state=live]`. */
+    async sees(selector: string): Promise<void> {
+        await this.page.locator(`#viewer${selector}`).waitFor({ state: "attached" });
+    }
+
+    finished(): Promise<void> {
+        return this.sees("[finished]");
+    }
+
+    /** Opens a stream with a click, and waits for its first picture to be final. */
+    async touch(): Promise<void> {
+        await this.finished();
         const earlier = this.frames.length;
-        await action();
-        await until("a new frame", () => this.frames.length > earlier);
-        const { revision } = await this.finished();
-        return this.frames.slice(earlier).filter((frame) => frame.revision === revision);
+        await this.page.locator("#viewer").click({ position: { x: 3, y: 3 } });
+        await until("a final frame", () => this.frames.slice(earlier).some(({ final }) => final));
     }
 
-    async finished(): Promise<Frame> {
-        const rests = (): boolean => {
-            const last = this.frames.at(-1);
-            return last?.final === true && last === this.drawn && last.patch === this.lastRequest;
-        };
-        await this.page.locator("#material option").first().waitFor({ state: "attached" });
-        await until(
-            "the final frame",
-            async () => rests() && (await setTimeout(QUIET_MS, rests))(),
-        );
-        return lastOf(this.frames);
+    async heard<Name extends keyof EventDetails>(name: Name): Promise<EventDetails[Name][]> {
+        const events = await this.page.evaluate(() => heard);
+        return events.flatMap(({ type, detail }) => (type === name ? (detail as never) : []));
     }
 
-    /** Puts the fingers down, moves each along its path, and lifts them. */
-    async stroke(...fingers: Path[]): Promise<void> {
+    message(): Promise<string | null> {
+        return this.page.locator("#viewer [role=status] span").textContent();
+    }
+
+    /** Puts the fingers down and moves each along its path. */
+    async drag(...fingers: Path[]): Promise<void> {
         for (let step = 0; step <= STROKE_STEPS; step++) {
             const t = step / STROKE_STEPS;
             const touchPoints = fingers.map(([x0, y0, x1, y1], id) => {
@@ -110,39 +142,48 @@ export class Visitor {
             const type = step === 0 ? "touchStart" : "touchMove";
             await this.devtools.send("Input.dispatchTouchEvent", { type, touchPoints });
         }
+    }
+
+    async lift(): Promise<void> {
         await this.devtools.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
     }
 
-    pictureHeight(): Promise<number> {
-        return this.page.locator("#picture").evaluate((canvas) => canvas.clientHeight);
+    async stroke(...fingers: Path[]): Promise<void> {
+        await this.drag(...fingers);
+        await this.lift();
     }
 
-    /** The RGBA bytes of a whole frame, stretched as the page would, or else of the page's canvas. */
-    async pixels(frame?: Frame): Promise<Buffer> {
-        assert.ok(!frame || isWhole(frame));
-        const jpeg = frame && Buffer.from(frame.parts[0]?.jpeg ?? []).toString("base64");
-        return Buffer.from(await this.page.evaluate(readPixels, jpeg), "base64");
+    /** The mean RGBA of a small square of the picture, at a point from 0 to 1 across it. */
+    colorAt(at: Point, id = "viewer"): Promise<number[]> {
+        return this.page
+            .locator(`#${id} .picture`)
+            .evaluate((canvas: HTMLCanvasElement, [x, y]) => {
+                const [left, top] = [x * canvas.width - 2, y * canvas.height - 2];
+                const bytes = [
+                    ...(canvas.getContext("2d")?.getImageData(left, top, 4, 4).data ?? []),
+                ];
+                const sum = (channel: number) =>
+                    bytes.reduce((total, byte, i) => (i % 4 === channel ? total + byte : total), 0);
+                return [0, 1, 2, 3].map((channel) => Math.round(sum(channel) / 16));
+            }, at);
+    }
+
+    /** Saves what the visitor sees in the folder that SCREENSHOTS names, if any. */
+    async photograph(name: string): Promise<void> {
+        if (!process.env.SCREENSHOTS) return;
+        await setTimeout(800); // for transitions
+        await this.page.screenshot({
+            path: `${process.env.SCREENSHOTS}/${name}.png`,
+            scale: "css",
+        });
     }
 }
 
-// Runs in the page. Base64 crosses to Node far faster than an array does.
-async function readPixels(jpeg?: string): Promise<string> {
-    const canvas = document.getElementById("picture") as HTMLCanvasElement;
-    const source = jpeg
-        ? new Blob([Uint8Array.from(atob(jpeg), (letter) => letter.charCodeAt(0))])
-        : canvas;
-    const { width, height } = canvas;
-    const context = new OffscreenCanvas(width, height).getContext("2d");
-    context?.drawImage(await createImageBitmap(source), 0, 0, width, height);
-    const bytes = context?.getImageData(0, 0, width, height).data ?? [];
-    return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-}
-
-export function lastOf(frames: Frame[]): Frame {
-    return frames.at(-1) ?? assert.fail("no frame came");
-}
-
-export function rmsDifference(a: Buffer, b: Buffer): number {
-    assert.equal(a.length, b.length);
-    return Math.sqrt(a.reduce((sum, byte, i) => sum + (byte - (b[i] ?? 0)) ** 2, 0) / a.length);
+export function assertNear(
+    actual: readonly number[],
+    expected: readonly number[],
+    slack: number,
+): void {
+    const isNear = expected.every((value, i) => Math.abs(value - (actual[i] ?? NaN)) <= slack);
+    assert.ok(isNear, `[${actual.join()}] is not within ${slack} of [${expected.join()}]`);
 }

@@ -1,22 +1,38 @@
-// Moves a camera that looks at its target. An orbit brings +Y up. Angles are in radians.
+// The arithmetic of a camera that circles its target with +Y up.
 
-import type { Camera, Vec3 } from "./protocol";
+import type { Camera, Point, Size, Vec3 } from "./protocol.js";
 
-// Straight above or below its target, a camera's right-hand direction is undefined.
-const POLE_MARGIN = 0.01;
-const UP: Vec3 = [0, 1, 0];
-
-interface Orbit {
+/** Angles are radians. An orthographic camera's `fov` is the one that spans its height. */
+export interface Pose {
+    theta: number; // from +Z towards +X
+    phi: number; // down from +Y
     radius: number;
-    azimuth: number; // from +Z towards +X
-    polar: number; // from +Y
+    fov: number;
+    x: number; // the target
+    y: number;
+    z: number;
 }
 
-function clamp(value: number, low: number, high: number): number {
+/** Takes a point to homogeneous coordinates: the columns for x, y and 1. */
+export type Homography = readonly [Vec3, Vec3, Vec3];
+
+export const DEGREE = Math.PI / 180;
+/** Straight above or below its target, a camera's right-hand direction is undefined. */
+export const POLE_MARGIN = 0.01;
+// A flat picture turned further than this no longer passes for the model.
+const WARP_TURN_LIMIT = 0.4;
+const ORIGIN: Vec3 = [0, 0, 0];
+
+export function clamp(value: number, low: number, high: number): number {
     return Math.min(Math.max(value, low), high);
 }
 
-function along(point: Vec3, direction: Vec3, length: number): Vec3 {
+/** The same angle, within half a turn of `near`. */
+export function angleNear(angle: number, near: number): number {
+    return angle - 2 * Math.PI * Math.round((angle - near) / (2 * Math.PI));
+}
+
+export function along(point: Vec3, direction: Vec3, length: number): Vec3 {
     return [
         point[0] + direction[0] * length,
         point[1] + direction[1] * length,
@@ -24,75 +40,106 @@ function along(point: Vec3, direction: Vec3, length: number): Vec3 {
     ];
 }
 
-function direction(azimuth: number, polar: number): Vec3 {
-    const level = Math.sin(polar);
-    return [level * Math.sin(azimuth), Math.cos(polar), level * Math.cos(azimuth)];
+function dot([a, b, c]: Vec3, [x, y, z]: Vec3): number {
+    return a * x + b * y + c * z;
 }
 
-function across([a, b, c]: Vec3, [x, y, z]: Vec3): Vec3 {
-    const product: Vec3 = [b * z - c * y, c * x - a * z, a * y - b * x];
-    return along([0, 0, 0], product, 1 / Math.hypot(...product));
+function direction(theta: number, phi: number): Vec3 {
+    const level = Math.sin(phi);
+    return [level * Math.sin(theta), Math.cos(phi), level * Math.cos(theta)];
 }
 
-/** The picture's directions, of unit length. */
-function axesOf(camera: Camera): { rightward: Vec3; upward: Vec3 } {
-    const { azimuth, polar } = orbitOf(camera);
-    const backward = direction(azimuth, polar);
-    const rightward = across(camera.up ?? UP, backward);
-    const level = direction(azimuth + Math.PI / 2, Math.PI / 2);
-    if (rightward.some(Number.isNaN)) return { rightward: level, upward: across(backward, level) };
-    return { rightward, upward: across(backward, rightward) };
-}
-
-function orthographicHeight({ projection, height }: Camera): number | undefined {
-    return projection === "orthographic" ? height : undefined;
-}
-
-/** What a zoom changes: the height of an orthographic picture, or else the target's distance. */
-export function reachOf(camera: Camera): number {
-    return orthographicHeight(camera) ?? orbitOf(camera).radius;
-}
-
-export function orbitOf({ position, target }: Camera): Orbit {
-    const [x, y, z] = along(position, target, -1);
+function axesOf({ theta, phi }: Pose): Record<"right" | "up" | "back", Vec3> {
     return {
-        radius: Math.hypot(x, y, z),
-        azimuth: Math.atan2(x, z),
-        polar: Math.atan2(Math.hypot(x, z), y),
+        right: direction(theta + Math.PI / 2, Math.PI / 2),
+        up: direction(theta, phi - Math.PI / 2),
+        back: direction(theta, phi),
     };
 }
 
-function place(camera: Camera, { radius, azimuth, polar }: Orbit): Camera {
-    return { ...camera, position: along(camera.target, direction(azimuth, polar), radius) };
+export function targetOf({ x, y, z }: Pose): Vec3 {
+    return [x, y, z];
 }
 
-/** Circles the target, so that the near side of the scene turns right and down. */
-export function orbit(camera: Camera, right: number, down: number): Camera {
-    const { radius, azimuth, polar } = orbitOf(camera);
-    // From straight above or below, only the picture's own axes give a heading.
-    const [x, , z] = axesOf(camera).rightward;
-    const heading = Math.sin(polar) < POLE_MARGIN / 2 ? Math.atan2(-z, x) : azimuth;
-    return place(camera.up ? { ...camera, up: UP } : camera, {
-        radius,
-        azimuth: heading - right,
-        polar: clamp(polar - down, POLE_MARGIN, Math.PI - POLE_MARGIN),
-    });
+/** How much of the target's plane the picture spans, from top to bottom. */
+function heightOf({ radius, fov }: Pose): number {
+    return 2 * radius * Math.tan(fov / 2);
+}
+
+export function poseOf({ position, target, fov, up, projection, height }: Camera): Pose {
+    const [dx, dy, dz] = along(position, target, -1);
+    const radius = Math.hypot(dx, dy, dz);
+    const phi = Math.atan2(Math.hypot(dx, dz), dy);
+    // From straight above or below, only the picture's own up gives a heading.
+    const atPole = up && Math.sin(phi) < POLE_MARGIN / 2;
+    const theta = atPole ? Math.atan2(-dy * up[0], -dy * up[2]) : Math.atan2(dx, dz);
+    const flatHeight = projection === "orthographic" ? height : undefined;
+    const span = flatHeight ? 2 * Math.atan(flatHeight / (2 * radius)) : fov * DEGREE;
+    const [x, y, z] = target;
+    return { theta, phi, radius, fov: span, x, y, z };
+}
+
+/** The fields that move a camera such as `like` to the pose. */
+export function cameraOf(pose: Pose, like: Camera): Partial<Camera> {
+    // A millionth of the distance cannot be seen, and keeps messages and URLs short.
+    const digits = clamp(6 - Math.floor(Math.log10(pose.radius)), 0, 20);
+    const short = (value: number): number => Number(value.toFixed(digits));
+    const point = ([x, y, z]: Vec3): Vec3 => [short(x), short(y), short(z)];
+    return {
+        position: point(along(targetOf(pose), axesOf(pose).back, pose.radius)),
+        target: point(targetOf(pose)),
+        ...(like.projection === "orthographic"
+            ? { height: short(heightOf(pose)) }
+            : { fov: Number((pose.fov / DEGREE).toFixed(4)) }),
+        ...(like.up && { up: [0, 1, 0] }),
+    };
 }
 
 /** Slides sideways, so that the target's plane moves right and down by so many picture heights. */
-export function pan(camera: Camera, right: number, down: number): Camera {
-    const height =
-        orthographicHeight(camera) ??
-        2 * orbitOf(camera).radius * Math.tan((camera.fov * Math.PI) / 360);
-    const { rightward, upward } = axesOf(camera);
-    const slide = (point: Vec3): Vec3 =>
-        along(along(point, rightward, -right * height), upward, down * height);
-    return { ...camera, position: slide(camera.position), target: slide(camera.target) };
+export function pan(pose: Pose, right: number, down: number): Pose {
+    const axes = axesOf(pose);
+    const height = heightOf(pose);
+    const slid = along(targetOf(pose), axes.right, -right * height);
+    const [x, y, z] = along(slid, axes.up, down * height);
+    return { ...pose, x, y, z };
 }
 
-/** Magnifies the target's plane, keeping the camera's reach within limits. */
-export function zoom(camera: Camera, factor: number, nearest: number, farthest: number): Camera {
-    const reach = clamp(reachOf(camera) / factor, nearest, farthest);
-    if (orthographicHeight(camera) !== undefined) return { ...camera, height: reach };
-    return place(camera, { ...orbitOf(camera), radius: reach });
+export interface Exposure {
+    pose: Pose;
+    /** Width over height. */
+    aspect: number;
+    isOrthographic: boolean;
+}
+
+/**
+ * Where the pixels of a picture, stretched over a box, go when seen from another pose. The picture
+ * is taken to lie in a plane that faces its camera, `lift` in front of its target.
+ */
+export function warp(from: Exposure, to: Pose, [width, height]: Size, lift: number): Homography {
+    const old = from.pose;
+    const ease = (turn: number): number => WARP_TURN_LIMIT * Math.tanh(turn / WARP_TURN_LIMIT);
+    const theta = old.theta + ease(angleNear(to.theta - old.theta, 0));
+    const next = axesOf({ ...to, theta, phi: old.phi + ease(to.phi - old.phi) });
+    const focal = height / heightOf(to);
+    // `offset` is from the new target, and `weight` is 1 for a point or 0 for a direction.
+    const project = (offset: Vec3, weight: number): Vec3 => {
+        const w = weight - (from.isOrthographic ? 0 : dot(offset, next.back) / to.radius);
+        const x = (w * width) / 2 + focal * dot(offset, next.right);
+        return [x, (w * height) / 2 - focal * dot(offset, next.up), w];
+    };
+    const { right, up, back } = axesOf(old);
+    const ahead = Math.min(lift, old.radius / 2, to.radius / 2);
+    const tall = heightOf(old) * (from.isOrthographic ? 1 : 1 - ahead / old.radius);
+    const wide = tall * from.aspect;
+    const centre = along(along(targetOf(old), targetOf(to), -1), back, ahead);
+    return [
+        project(along(ORIGIN, right, wide / width), 0),
+        project(along(ORIGIN, up, -tall / height), 0),
+        project(along(along(centre, right, -wide / 2), up, tall / 2), 1),
+    ];
+}
+
+export function warpPoint([across, down, corner]: Homography, [x, y]: Point): Point {
+    const [u, v, w] = along(along(corner, across, x), down, y);
+    return [u / w, v / w];
 }

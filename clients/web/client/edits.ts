@@ -1,70 +1,129 @@
-// The gap between what the user wants and what the server has. However many changes fall into it,
-// one patch and one resize close it.
+// The changes that are wanted and not yet on screen. Each has a growing id, and a promise that is
+// kept when a picture shows it. Frames and stills settle the same list.
 
-import { difference, merge } from "./merge";
-import type { Patch, Request, Size, StreamOptions, View } from "./protocol";
+import { defer, type Deferred } from "./deferred.js";
+import { merge, shapeOf } from "./merge.js";
+import type { Patch, Size, View } from "./protocol.js";
 
 export interface Setup {
     view: View;
     size: Size;
 }
 
+export type Change = { view: Patch<View> } | { size: Size };
+
+export interface Edit {
+    id: number;
+    change: Change;
+    shown: Deferred;
+}
+
+// Edits of the look stay apart, so that a refusal undoes only one, until this many are held up.
+const HELD_LIMIT = 8;
+
+function fieldsOf(change: Change): string[] {
+    return "view" in change ? Object.keys(change.view) : ["size"];
+}
+
+/** Whether a picture without the change would show some other product. */
+function changesLook(change: Change): boolean {
+    return fieldsOf(change).some((field) => !["camera", "hotspots", "size"].includes(field));
+}
+
 export class Edits {
+    /** With every edit so far, less those refused. */
     wanted: Setup;
+    /** With the edits that the server has accepted, up to `confirmedId`. */
     confirmed: Setup;
-    private readonly unanswered = new Map<number, Patch<Setup>>();
-    private lastId = 0;
+    confirmedId = 1;
+    /** The last edit that is on screen, or 0 before any picture. */
+    shownId = 0;
+    /** The last edit that the current connection has been sent. */
+    sentId = 0;
+    /** Called after an edit is undone. */
+    onrefuse?: (error: Error) => void;
+
+    private waiting: Edit[] = [];
+    private lastId = 1;
 
     constructor(setup: Setup) {
         this.wanted = this.confirmed = setup;
     }
 
-    get unansweredCount(): number {
-        return this.unanswered.size;
+    /** The id under which a picture of `wanted` counts. */
+    get wantedId(): number {
+        return this.waiting.at(-1)?.id ?? this.confirmedId;
     }
 
-    want(change: Patch<Setup>): void {
+    get isShown(): boolean {
+        return this.shownId >= this.wantedId;
+    }
+
+    get isStale(): boolean {
+        return this.waiting.some(({ change }) => changesLook(change));
+    }
+
+    after(id: number): Edit[] {
+        return this.waiting.filter((edit) => edit.id > id);
+    }
+
+    want(change: Change): Promise<void> {
+        const twin = this.twinOf(change);
+        const edit = { id: ++this.lastId, change, shown: twin?.shown ?? defer() };
+        this.waiting = [...this.waiting.filter((other) => other !== twin), edit];
         this.wanted = merge(this.wanted, change);
+        return edit.shown.promise;
     }
 
-    /** The request that starts a new connection with all that is wanted. */
-    open(stream: StreamOptions): Request {
-        this.unanswered.clear();
-        this.confirmed = this.wanted;
-        return { type: "open", id: ++this.lastId, ...this.wanted, stream };
+    /** Resolves once the edits so far are on screen. */
+    whenShown(): Promise<void> {
+        const last = this.waiting.at(-1);
+        return last ? last.shown.promise.catch(() => undefined) : Promise.resolve();
     }
 
-    /** The requests for what is wanted and was not yet sent. */
-    take(): Request[] {
-        const { view, size } = this.unsent();
-        const requests: Request[] = [];
-        if (size) requests.push({ type: "resize", id: this.record({ size }), size });
-        if (view) requests.push({ type: "patch", id: this.record({ view }), view });
-        return requests;
-    }
-
+    /** The server has taken every edit up to this one. */
     accept(id: number): void {
-        this.confirmed = merge(this.confirmed, this.unanswered.get(id) ?? {});
-        this.unanswered.delete(id);
+        for (const edit of this.after(this.confirmedId)) {
+            if (edit.id > id) break;
+            this.confirmed = merge(this.confirmed, edit.change);
+            this.confirmedId = edit.id;
+        }
     }
 
-    /** Stops wanting what the request asked for, and keeps every later change. */
-    refuse(id: number): void {
-        const unsent = this.unsent();
-        this.unanswered.delete(id);
-        this.wanted = merge(this.sent(), unsent);
+    /** Stops wanting what the edit asked for, and keeps every later change. */
+    refuse(id: number, error: Error): void {
+        const refused = this.waiting.find((edit) => edit.id === id);
+        if (!refused) return;
+        this.waiting = this.waiting.filter((edit) => edit !== refused);
+        this.wanted = this.after(this.confirmedId).reduce(
+            (setup, { change }) => merge(setup, change),
+            this.confirmed,
+        );
+        refused.shown.reject(error);
+        this.onrefuse?.(error);
     }
 
-    private record(change: Patch<Setup>): number {
-        this.unanswered.set(++this.lastId, change);
-        return this.lastId;
+    /** A picture with every edit up to this one is on screen. */
+    show(id: number): void {
+        this.accept(id);
+        this.shownId = Math.max(this.shownId, id);
+        for (const edit of this.waiting) if (edit.id <= id) edit.shown.resolve();
+        this.waiting = this.after(id);
     }
 
-    private sent(): Setup {
-        return [...this.unanswered.values()].reduce(merge<Setup>, this.confirmed);
+    /** No picture will come for those that wait. */
+    abandon(error: Error): void {
+        for (const { shown } of this.waiting) shown.reject(error);
     }
 
-    private unsent(): Patch<Setup> {
-        return difference(this.sent(), this.wanted) ?? {};
+    // An unsent edit that the change overwrites whole, with nothing since then on the same fields.
+    private twinOf(change: Change): Edit | undefined {
+        const held = this.after(Math.max(this.sentId, this.confirmedId));
+        if (changesLook(change) && held.length < HELD_LIMIT) return undefined;
+        const fields = fieldsOf(change);
+        const last = held
+            .reverse()
+            .find((edit) => fieldsOf(edit.change).some((field) => fields.includes(field)));
+        return last && shapeOf(last.change) === shapeOf(change) ? last : undefined;
     }
 }

@@ -1,11 +1,18 @@
 // A WebSocket that comes back by itself.
 
-import type { Request } from "./protocol";
+import type { Request } from "./protocol.js";
+import { retryWaitMs } from "./retry.js";
 
-export type Socket = Pick<
-    WebSocket,
-    "binaryType" | "onopen" | "onmessage" | "onclose" | "send" | "close"
->;
+/** What is used of a browser's WebSocket, or of the `ws` package's. */
+export interface Socket {
+    binaryType: string;
+    onopen: (() => void) | null;
+    onmessage: ((event: { data: string | ArrayBuffer }) => void) | null;
+    onclose: (() => void) | null;
+    onerror: (() => void) | null;
+    send(text: string): void;
+    close(): void;
+}
 
 export interface LineListener {
     connect(): Socket;
@@ -15,17 +22,17 @@ export interface LineListener {
     lost(): void;
 }
 
-const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 4000;
+// Some proxies neither pass an upgrade nor refuse it.
+const HANDSHAKE_LIMIT_MS = 10_000;
 
 export class Line {
     /** Counts the sockets that have ended. */
     generation = 0;
+    isOpen = false;
 
     private socket?: Socket;
-    private isOpen = false;
-    private retryMs = FIRST_RETRY_MS;
-    private retryTimer?: ReturnType<typeof setTimeout>;
+    private failures = 0;
+    private timer?: ReturnType<typeof setTimeout>;
 
     constructor(private readonly listener: LineListener) {
         this.connect();
@@ -38,50 +45,52 @@ export class Line {
 
     /** The connection has proved good, so the next loss is retried quickly. */
     trust(): void {
-        this.retryMs = FIRST_RETRY_MS;
+        this.failures = 0;
     }
 
     /** Gives up the socket, and tries another after a growing wait, or else after `leastMs`. */
-    redial(leastMs = this.retryMs / 2): void {
+    redial(leastMs?: number): void {
         this.close();
-        this.retryMs = Math.min(2 * this.retryMs, LONGEST_RETRY_MS);
-        // The jitter keeps a server's visitors from all returning at once.
-        this.retryTimer = setTimeout(() => this.connect(), leastMs * (1 + Math.random()));
+        this.timer = setTimeout(() => this.connect(), retryWaitMs(this.failures++, leastMs));
         this.listener.lost();
     }
 
     /** Cuts short the wait for another try. */
     hurry(): void {
-        if (this.retryTimer !== undefined) this.connect();
+        if (!this.socket) this.connect();
     }
 
     // A dead socket can take a minute to report its close, so nothing waits for that.
     close(): void {
-        this.cancelRetry();
+        clearTimeout(this.timer);
         const { socket } = this;
         if (!socket) return;
         this.socket = undefined;
         this.isOpen = false;
         this.generation++;
         socket.onopen = socket.onmessage = socket.onclose = null;
+        socket.onerror = () => undefined; // `ws` throws an error that has no handler
         socket.close();
     }
 
-    private cancelRetry(): void {
-        clearTimeout(this.retryTimer);
-        this.retryTimer = undefined;
+    private connect(): void {
+        clearTimeout(this.timer);
+        try {
+            this.listen((this.socket = this.listener.connect()));
+        } catch {
+            // A page's security policy may refuse at once.
+        }
+        this.timer = setTimeout(() => this.redial(), this.socket ? HANDSHAKE_LIMIT_MS : 0);
     }
 
-    private connect(): void {
-        this.cancelRetry();
-        const socket = (this.socket = this.listener.connect());
+    private listen(socket: Socket): void {
         socket.binaryType = "arraybuffer";
         socket.onopen = () => {
+            clearTimeout(this.timer);
             this.isOpen = true;
             this.listener.connected();
         };
-        socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) =>
-            this.listener.received(data);
-        socket.onclose = () => this.redial();
+        socket.onmessage = ({ data }) => this.listener.received(data);
+        socket.onclose = socket.onerror = () => this.redial();
     }
 }

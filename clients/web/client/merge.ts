@@ -1,6 +1,6 @@
 // JSON Merge Patch (RFC 7386). Fields pass through Maps, so "__proto__" is a name like any other.
 
-import type { Patch } from "./protocol";
+import type { Patch } from "./protocol.js";
 
 function isObject(value: unknown): value is object {
     return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -15,7 +15,7 @@ function apply(target: unknown, patch: unknown): unknown {
     const result = fields(target);
     for (const [name, value] of fields(patch)) {
         if (value === null) result.delete(name);
-        else result.set(name, apply(result.get(name), value));
+        else if (value !== undefined) result.set(name, apply(result.get(name), value));
     }
     return Object.fromEntries(result);
 }
@@ -38,4 +38,19 @@ export function merge<T extends object>(target: T, patch: NoInfer<Patch<T>>): T 
 /** The smallest patch that turns `from` into `to`, or undefined if they are equal. */
 export function difference<T extends object>(from: T, to: T): Patch<T> | undefined {
     return subtract(from, to) as Patch<T> | undefined;
+}
+
+/** JSON by RFC 8785, so that equal values give equal text. */
+export function canonical(value: unknown): string {
+    if (!isObject(value)) return JSON.stringify(value);
+    const members = [...fields(value)]
+        .filter(([, member]) => member !== undefined)
+        .sort(([a], [b]) => (a < b ? -1 : 1))
+        .map(([name, member]) => `${JSON.stringify(name)}:${canonical(member)}`);
+    return `{${members.join()}}`;
+}
+
+/** Equal for two patches that set the same fields. */
+export function shapeOf(patch: object): string {
+    return JSON.stringify(patch, (_, value: unknown) => (isObject(value) ? value : 0));
 }

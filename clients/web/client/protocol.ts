@@ -2,6 +2,7 @@
 
 export type Vec3 = readonly [number, number, number];
 export type Size = readonly [width: number, height: number];
+export type Point = readonly [x: number, y: number];
 export type Color = string | Vec3;
 
 export interface Camera {
@@ -14,27 +15,69 @@ export interface Camera {
     height?: number;
 }
 
-export interface Finish {
-    baseColor?: Color;
-    sheenColor?: Color;
-    roughness?: number;
+/** The name of a choice, by the name of its group. */
+export type Options = Record<string, string>;
+
+export interface Hotspot {
+    position: Vec3;
+    normal?: Vec3;
+    node?: string;
 }
+
+/** The fields of a material, node, light or decal, as protocol/view.schema.json lists them. */
+export type Fields = Record<string, unknown>;
 
 export interface View {
     scene?: string;
-    camera?: Partial<Camera> & { name?: string };
     variant?: string;
-    materials?: Record<string, Finish>;
+    options?: Options;
+    stage?: string;
+    animation?: { clip?: string; time?: number };
+    camera?: Partial<Camera> & { name?: string; aperture?: number; focusDistance?: number };
+    environment?: { map?: string; rotation?: number; intensity?: number };
+    background?: Color;
+    floor?: Fields;
+    materials?: Record<string, Fields>;
+    nodes?: Record<string, Fields>;
+    lights?: Record<string, Fields>;
+    decals?: Record<string, Fields>;
+    hotspots?: Record<string, Hotspot>;
+    render?: Fields;
+    display?: { exposure?: number; toneMap?: string };
 }
 
 /** A JSON Merge Patch of a T: null removes a field. */
-export type Patch<T> = T extends readonly unknown[] ? T : { [K in keyof T]?: Patch<T[K]> | null };
+export type Patch<T> = unknown extends T
+    ? T
+    : T extends readonly unknown[]
+      ? T
+      : { [K in keyof T]?: Patch<T[K]> | null };
+
+/** Where a hotspot is, from 0 to 1 across the picture from its top left. */
+export interface PlacedHotspot {
+    x: number;
+    y: number;
+    visible: boolean;
+    position: Vec3;
+}
+
+export interface Hit {
+    node: string | null;
+    nodeIndex: number;
+    material: string | null;
+    materialIndex: number;
+    position: Vec3;
+    normal: Vec3;
+    uv: Point | null;
+}
 
 export interface StreamOptions {
     paused?: boolean;
     fullSize?: boolean;
     regions?: boolean;
     alpha?: boolean;
+    /** Yields to every other visitor. */
+    background?: boolean;
     /** 0 for no cap. */
     maxBytesPerSecond?: number;
 }
@@ -49,12 +92,24 @@ export interface Opened {
 export interface Applied {
     type: "applied";
     id: number;
-    camera: Camera;
+    /** The edit changed nothing, and no frame follows. */
+    shown: boolean;
+}
+
+/** An asset of the view has a new version. */
+export interface Changed {
+    type: "changed";
+}
+
+export interface Picked {
+    type: "picked";
+    id: string;
+    hit: Hit | null;
 }
 
 export interface Failure {
     type: "error";
-    id: number | null;
+    id: number | string | null;
     code: string;
     message: string;
     /** With the code `busy`. */
@@ -67,13 +122,14 @@ export interface Progress {
     stage: string;
 }
 
-export type Reply = Opened | Applied | Failure | Progress;
+export type Reply = Opened | Applied | Changed | Picked | Failure | Progress;
 
 export type Request =
     | { type: "open"; id: number; view: View; size: Size; stream: StreamOptions }
     | { type: "stream"; stream: StreamOptions }
     | { type: "patch"; id: number; view: Patch<View> }
     | { type: "resize"; id: number; size: Size }
+    | { type: "pick"; id: string; at: Point }
     | { type: "ack"; frame: number };
 
 export interface FrameHeader {
@@ -86,6 +142,7 @@ export interface FrameHeader {
     width: number;
     height: number;
     final: boolean;
+    hotspots?: Record<string, PlacedHotspot>;
 }
 
 /** A rectangle of a frame. An alpha part follows the colour part of the same rectangle. */

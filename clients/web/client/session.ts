@@ -1,57 +1,75 @@
 // One live view on a server: sends edits, receives frames, and resumes after a lost connection.
-// It needs no DOM.
 
-import { Edits, type Setup } from "./edits";
-import { Line, type Socket } from "./line";
-import { isWhole, parseFrame } from "./protocol";
-import type { Camera, Failure, Frame, Opened, Patch, Reply } from "./protocol";
-import type { Size, StreamOptions, View } from "./protocol";
+import { defer, optional, type Deferred } from "./deferred.js";
+import type { Change, Edits } from "./edits.js";
+import { PathcastError } from "./error.js";
+import { Line, type Socket } from "./line.js";
+import { isWhole, parseFrame } from "./protocol.js";
+import type { Failure, Frame, Hit, Opened, Patch, Point, Reply } from "./protocol.js";
+import type { Size, StreamOptions, View } from "./protocol.js";
 
-export type State = "opening" | "live" | "busy" | "reconnecting" | "failed";
+export type SessionState = "opening" | "live" | "busy" | "reconnecting" | "closed";
 
-export interface Host {
-    connect(): Socket;
+export interface SessionOptions {
+    stream?: StreamOptions;
     /** Shows a frame over the one before. It is acknowledged afterwards. Calls never overlap. */
-    draw(frame: Frame): Promise<void>;
-    stateChanged(state: State): void;
+    draw?: (frame: Frame) => unknown;
+    /** Called once a frame is drawn, or an edit has proved to need none. */
+    onshow?: () => void;
+    onstate?: (state: SessionState) => void;
     /** The step of a load that a request waits for, or undefined once it is over. */
-    stageChanged(stage?: string): void;
-    /** An edit was refused and has been undone, or the view cannot be opened or rendered. */
-    report(message: string): void;
+    onstage?: (stage?: string) => void;
+    /** An asset of the view has a new version, and frames of it follow. */
+    onchange?: () => void;
+    /** The view cannot be opened or rendered. */
+    onerror?: (error: PathcastError) => void;
 }
 
 // Edits do not wait for answers, or a drag would get one frame a round trip. They go at a screen's
 // rate, and further apart the more are unanswered, to spare a slow link.
 const SHORTEST_GAP_MS = 14;
+const BACKGROUND_GAP_MS = 50;
 const GAP_PER_UNANSWERED_MS = 4;
 const UNANSWERED_LIMIT = 16;
 // A page cannot ping, and a phone that changes network leaves its socket dead but open.
 const SILENCE_LIMIT_MS = 10_000;
 
 export class Session {
-    state: State = "opening";
+    state: SessionState = "opening";
     /** What the server said of itself when the view was last opened. */
     server?: Opened;
-    /** The camera that the server last placed by itself, or else the one the view opened with. */
-    framing?: Camera;
+    /** The last frame that was drawn. */
+    frame?: Frame;
 
-    private readonly edits: Edits;
     private readonly line: Line;
+    private stream: StreamOptions;
     private stage?: string;
+    private unanswered = 0;
+    private openId?: number;
     private gapTimer?: ReturnType<typeof setTimeout>;
     private silenceTimer?: ReturnType<typeof setTimeout>;
-    private undrawn: { frame: Frame; generation: number }[] = [];
+    /** Frames, and the ids of edits that the frames before them show already. */
+    private undrawn: (Frame | number)[] = [];
     private drawing = false;
+    private readonly picks = new Map<unknown, Deferred<Hit | null>>();
+    private pickCount = 0;
+    private finish?: Deferred<Frame>;
+    private ending?: PathcastError;
 
+    /** `Client.open` makes one. The edits may outlive it. */
     constructor(
-        private readonly host: Host,
-        setup: Setup,
-        private stream: StreamOptions = {},
+        connect: () => Socket,
+        private readonly edits: Edits,
+        private readonly options: SessionOptions = {},
     ) {
-        this.edits = new Edits(setup);
+        this.stream = options.stream ?? {};
         this.line = new Line({
-            connect: () => host.connect(),
-            connected: () => this.line.send(this.edits.open(this.stream)),
+            connect,
+            connected: () => {
+                this.unanswered = 0;
+                this.sendOpen();
+                this.flush();
+            },
             received: (message) => this.receive(message),
             lost: () => this.enter("reconnecting"),
         });
@@ -62,18 +80,41 @@ export class Session {
         return this.edits.wanted.view;
     }
 
-    /** Edits the view. While the server is behind or away, edits merge into one. */
-    patch(view: Patch<View>): void {
-        this.want({ view });
+    /** Resolves to the first frame that shows the change, once it is drawn. A refusal undoes it. */
+    patch(view: Patch<View>): Promise<Frame> {
+        return this.want({ view });
     }
 
-    resize(size: Size): void {
-        this.want({ size });
+    resize(size: Size): Promise<Frame> {
+        return this.want({ size });
+    }
+
+    /** Resolves to the final frame of the view with every edit so far. */
+    finished(): Promise<Frame> {
+        if (this.ending) return Promise.reject(this.ending);
+        const { promise } = (this.finish ??= defer());
+        this.noteProgress();
+        return promise;
+    }
+
+    /** What lies at a point, from 0 to 1 across the picture, after every edit so far. */
+    pick(at: Point): Promise<Hit | null> {
+        if (this.state !== "live") return Promise.reject(this.absence());
+        const id = `pick ${++this.pickCount}`;
+        const answer = defer<Hit | null>();
+        this.picks.set(id, answer);
+        this.sendEdits();
+        this.unanswered++;
+        this.line.send({ type: "pick", id, at });
+        this.flush();
+        return answer.promise;
     }
 
     /** Changes the options that are given. They outlast a lost connection. */
     setStream(stream: StreamOptions): void {
-        this.stream = { ...this.stream, ...stream };
+        const next = { ...this.stream, ...stream };
+        if (JSON.stringify(next) === JSON.stringify(this.stream)) return;
+        this.stream = next;
         this.line.send({ type: "stream", stream });
     }
 
@@ -82,27 +123,58 @@ export class Session {
         if (this.state === "reconnecting") this.line.hurry();
     }
 
-    /** Ends the session for good. */
-    abandon(): void {
-        this.line.close();
-        this.enter("failed");
+    /** Ends the session, and rejects whatever waits for it. */
+    close(error = new PathcastError("closed", "the session is closed")): void {
+        this.edits.abandon(error);
+        this.detach(error);
     }
 
-    private want(change: Patch<Setup>): void {
-        this.edits.want(change);
+    /** Ends the session, and leaves its edits for another to show. */
+    detach(error = new PathcastError("closed", "the stream has ended")): void {
+        this.ending = error;
+        this.line.close();
+        clearTimeout(this.gapTimer);
+        this.finish?.reject(error);
+        this.enter("closed");
+    }
+
+    /** Sends the edits that the server lacks, if it is time to. */
+    flush(): void {
+        if (!this.line.isOpen) return;
+        if (this.gapTimer === undefined && this.unanswered < UNANSWERED_LIMIT) this.sendEdits();
+        if (this.unanswered > 0 && this.stage === undefined)
+            this.silenceTimer ??= setTimeout(() => this.line.redial(), SILENCE_LIMIT_MS);
+    }
+
+    private want(change: Change): Promise<Frame> {
+        if (this.ending) return optional(Promise.reject(this.ending));
+        const shown = this.edits.want(change);
         // Waiting lets all that one input event changes travel together.
         queueMicrotask(() => this.flush());
+        return optional(shown.then(() => this.frame as Frame));
     }
 
-    private enter(state: State): void {
+    private absence(): PathcastError {
+        return this.ending ?? new PathcastError("unreachable", "the stream is not connected");
+    }
+
+    private enter(state: SessionState): void {
         this.state = state;
         this.enterStage(undefined);
         this.stopListening();
-        this.host.stateChanged(state);
+        if (!this.line.isOpen) {
+            this.edits.sentId = 0;
+            this.undrawn = [];
+            for (const answer of this.picks.values()) answer.reject(this.absence());
+            this.picks.clear();
+        }
+        this.options.onstate?.(state);
     }
 
     private enterStage(stage?: string): void {
-        if (stage !== this.stage) this.host.stageChanged((this.stage = stage));
+        if (stage === this.stage) return;
+        this.stage = stage;
+        this.options.onstage?.(stage);
     }
 
     private stopListening(): void {
@@ -110,19 +182,29 @@ export class Session {
         this.silenceTimer = undefined;
     }
 
-    private flush(): void {
-        if (this.state !== "live") return;
-        if (this.gapTimer === undefined && this.edits.unansweredCount < UNANSWERED_LIMIT)
-            this.sendEdits();
-        if (this.edits.unansweredCount > 0 && this.stage === undefined)
-            this.silenceTimer ??= setTimeout(() => this.line.redial(), SILENCE_LIMIT_MS);
+    // Only what a server has accepted goes in it, so a bad edit made offline is refused alone.
+    private sendOpen(): void {
+        const id = (this.openId = this.edits.sentId = this.edits.confirmedId);
+        this.unanswered++;
+        this.line.send({ type: "open", id, ...this.edits.confirmed, stream: this.stream });
     }
 
     private sendEdits(): void {
-        const gapMs = Math.max(SHORTEST_GAP_MS, GAP_PER_UNANSWERED_MS * this.edits.unansweredCount);
-        const requests = this.edits.take();
-        if (requests.length === 0) return;
-        for (const request of requests) this.line.send(request);
+        if (this.edits.sentId < this.edits.confirmedId) this.sendOpen(); // a still got ahead
+        const unsent = this.edits.after(this.edits.sentId);
+        if (unsent.length === 0) return;
+        const leastMs = this.stream.background ? BACKGROUND_GAP_MS : SHORTEST_GAP_MS;
+        const gapMs = Math.max(leastMs, GAP_PER_UNANSWERED_MS * this.unanswered);
+        for (const { id, change } of unsent) {
+            this.edits.sentId = id;
+            this.unanswered++;
+            this.line.send(
+                "view" in change
+                    ? { type: "patch", id, ...change }
+                    : { type: "resize", id, ...change },
+            );
+        }
+        clearTimeout(this.gapTimer);
         this.gapTimer = setTimeout(() => {
             this.gapTimer = undefined;
             this.flush();
@@ -132,71 +214,104 @@ export class Session {
     private receive(message: string | ArrayBuffer): void {
         this.stopListening();
         if (typeof message === "string") this.receiveReply(JSON.parse(message) as Reply);
-        else this.receiveFrame(parseFrame(message));
+        else this.queue(parseFrame(message));
         this.flush();
     }
 
     private receiveReply(reply: Reply): void {
         switch (reply.type) {
             case "opened":
+                this.answered();
                 this.server = reply;
+                if (reply.id === this.openId) this.openId = undefined;
                 this.line.trust();
-                this.noteCamera(reply.camera);
                 this.enter("live");
                 break;
             case "applied":
-                this.enterStage(undefined);
+                this.answered();
                 this.edits.accept(reply.id);
-                this.noteCamera(reply.camera);
+                if (reply.shown) this.queue(reply.id);
+                break;
+            case "picked":
+                this.answered();
+                this.picks.get(reply.id)?.resolve(reply.hit);
+                this.picks.delete(reply.id);
+                break;
+            case "changed":
+                this.options.onchange?.();
                 break;
             case "progress":
-                if (this.state !== "live") this.enter("opening");
                 this.enterStage(reply.stage);
                 break;
             case "error":
-                this.enterStage(undefined);
+                if (reply.id !== null) this.answered();
                 this.receiveFailure(reply);
         }
     }
 
-    // Depth of field is left out, so that a focus that follows the target goes on doing so.
-    private noteCamera({ position, target, fov, up, projection, height }: Camera): void {
-        if (this.framing && this.edits.confirmed.view.camera?.position) return;
-        const lens = projection && height !== undefined ? { projection, height } : {};
-        this.framing = { position, target, fov, ...(up && { up }), ...lens };
+    private answered(): void {
+        this.unanswered--;
+        this.enterStage(undefined);
     }
 
-    private receiveFailure({ id, code, message, retryAfterMs }: Failure): void {
-        if (id !== null && this.state === "live") {
-            this.edits.refuse(id);
-        } else if (code === "busy") {
-            this.line.redial(retryAfterMs);
+    private receiveFailure(failure: Failure): void {
+        const { id } = failure;
+        const error = PathcastError.of(failure);
+        if (error.code === "busy" && (id === null || id === this.openId)) {
+            this.line.redial(error.retryAfterMs);
             this.enter("busy");
-            return;
-        } else if (id !== null && code === "limit") {
-            this.line.redial(); // others may leave
+        } else if (id === this.openId) {
+            this.options.onerror?.(error);
+            if (!this.ending) this.close(error);
+        } else if (typeof id === "string") {
+            this.picks.get(id)?.reject(error);
+            this.picks.delete(id);
         } else if (id !== null) {
-            this.abandon();
+            this.edits.refuse(id, error);
+            this.noteProgress();
+        } else {
+            // The server rests until the next edit, so no frame will keep these promises.
+            this.edits.abandon(error);
+            this.finish?.reject(error);
+            this.finish = undefined;
+            this.options.onerror?.(error);
         }
-        this.host.report(message);
     }
 
-    private receiveFrame(frame: Frame): void {
+    private queue(next: Frame | number): void {
         // A whole frame makes those that wait stale, and acknowledging it covers them.
-        if (isWhole(frame)) this.undrawn = [];
-        this.undrawn.push({ frame, generation: this.line.generation });
+        if (typeof next !== "number" && isWhole(next)) this.undrawn = [];
+        this.undrawn.push(next);
         if (!this.drawing) void this.drawAll();
     }
 
     private async drawAll(): Promise<void> {
         this.drawing = true;
         for (let next; (next = this.undrawn.shift()); ) {
-            await this.host.draw(next.frame).catch((cause: unknown) => {
-                this.host.report(`A frame could not be shown: ${String(cause)}`);
-            });
-            if (next.generation === this.line.generation)
-                this.line.send({ type: "ack", frame: next.frame.frame });
+            if (typeof next === "number") this.edits.show(next);
+            else await this.draw(next);
+            this.noteProgress();
+            this.options.onshow?.();
         }
         this.drawing = false;
+    }
+
+    private async draw(frame: Frame): Promise<void> {
+        const { generation } = this.line;
+        try {
+            await this.options.draw?.(frame);
+            this.frame = frame;
+            this.edits.show(frame.patch ?? 0);
+        } catch (cause) {
+            this.options.onerror?.(PathcastError.from(cause));
+        }
+        if (generation === this.line.generation)
+            this.line.send({ type: "ack", frame: frame.frame });
+    }
+
+    private noteProgress(): void {
+        if (!this.frame?.final || !this.edits.isShown) return;
+        this.finish?.resolve(this.frame);
+        this.finish = undefined;
     }
 }

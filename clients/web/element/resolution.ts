@@ -1,6 +1,6 @@
 // Chooses how many pixels to ask for. The server sends fewer while the view moves.
 
-import type { Size } from "../client/protocol";
+import type { Size } from "../client/protocol.js";
 
 // Two CPU cores trace about a million pixel samples a second.
 export const PIXEL_BUDGETS = { gpu: 3840 * 2160, cpu: 300_000 };

@@ -1,0 +1,297 @@
+// The life of an element: loads its scene when that is due, and keeps the screen, the attributes
+// that it sets and its events in step with the visit.
+
+import { Client } from "../client/client.js";
+import { optional } from "../client/deferred.js";
+import { PathcastError } from "../client/error.js";
+import { availableOptions, resolveOptions } from "../client/product.js";
+import type { Hit, Options } from "../client/protocol.js";
+import { persist } from "../client/retry.js";
+import type { Attributes } from "./attributes.js";
+import { setAttribute } from "./dom.js";
+import type { ErrorType, EventDetails } from "./events.js";
+import { Gestures, touchActionOf, type Moves } from "./gestures.js";
+import { recall, remember } from "./history.js";
+import { boundingRadius } from "./limits.js";
+import { Presence } from "./presence.js";
+import { Screen } from "./screen.js";
+import { feedState, messageFor, waitingState, type State } from "./status.js";
+import { readObject } from "./units.js";
+import { fetchOpening, Visit, type Opening } from "./visit.js";
+
+// The side of a model that a picture shows lies about this share of its radius before its centre.
+const SURFACE_LIFT = 0.3;
+const PROGRESS = { asked: 0.1, described: 0.4 };
+
+function defaultServer(): string {
+    const script = new URL(import.meta.url || location.href);
+    return script.pathname.endsWith("/pathcast.js") ? new URL(".", script).href : location.origin;
+}
+
+export class Driver {
+    readonly screen: Screen;
+    readonly presence: Presence;
+    visit?: Visit;
+    isLoaded = false;
+    state: State = "idle";
+    /** Choices made before the product arrived. */
+    earlyOptions: Options = {};
+
+    private loading?: { abort: AbortController; visit: Promise<Visit> };
+    private trouble?: string;
+    private failure?: PathcastError;
+    /** The last thing said of each kind, so that only changes become events. */
+    private readonly said = new Map<string, unknown>();
+
+    constructor(private readonly element: HTMLElement & Attributes) {
+        this.screen = new Screen(element, () => this.retry());
+        this.presence = new Presence(element, {
+            changed: () => this.proceed(),
+            resized: () => {
+                this.screen.measure();
+                this.visit?.resize();
+                this.update();
+            },
+            childrenChanged: () => this.visit?.gatherHotspots(),
+            leaving: () => this.visit && remember(element, this.visit.portableView()),
+        });
+        new Gestures(this.screen.input, {
+            settings: element,
+            moves: () => this.moves(),
+            tapped: (clientX, clientY) => void this.tap(clientX, clientY),
+            keyed: () => this.visit && this.screen.speak(this.visit.steering.goal),
+        });
+    }
+
+    /** Loads the scene now, if that has not begun. */
+    ready(): Promise<Visit> {
+        if (this.failure) return optional(Promise.reject(this.failure));
+        if (!this.loading) {
+            const abort = new AbortController();
+            this.loading = { abort, visit: optional(this.load(abort.signal)) };
+            this.update();
+        }
+        return this.loading.visit;
+    }
+
+    /** Acts at once if it can, so that properties reflect the change when the call returns. */
+    withVisit<T>(act: (visit: Visit) => Promise<T>): Promise<T> {
+        return optional(this.visit ? act(this.visit) : this.ready().then(act));
+    }
+
+    restart(): void {
+        this.stop(new PathcastError("closed", "the element has begun another scene"));
+        this.visit = this.loading = this.trouble = this.failure = undefined;
+        this.isLoaded = false;
+        this.said.clear();
+        this.screen.clear();
+        // The page may be about to set more attributes.
+        queueMicrotask(() => this.proceed());
+    }
+
+    /** Starts afresh, with the choices that the visitor had made. */
+    retry(): void {
+        this.earlyOptions = this.visit?.view.options ?? this.earlyOptions;
+        this.restart();
+    }
+
+    attributeChanged(name: string): void {
+        if (name === "server" || name === "scene" || name === "link") {
+            this.restart();
+            return;
+        }
+        if (name === "view" && !this.visit && this.loading) {
+            this.restart();
+            return;
+        }
+        if (name === "view") this.visit?.rebase(this.readObject("view"));
+        else this.visit?.attributeChanged(name);
+        queueMicrotask(() => this.proceed());
+    }
+
+    readObject(name: string): object {
+        try {
+            return readObject(name, this.element.getAttribute(name));
+        } catch (cause) {
+            this.report("attribute", cause);
+            return {};
+        }
+    }
+
+    pick(clientX: number, clientY: number): Promise<Hit | null> {
+        const { x, y, width, height } = this.screen.input.getBoundingClientRect();
+        const at = [(clientX - x) / width, (clientY - y) / height] as const;
+        if (!at.every((share) => share >= 0 && share <= 1)) return Promise.resolve(null);
+        return this.withVisit(({ feed }) => feed.pick(at));
+    }
+
+    private async tap(clientX: number, clientY: number): Promise<void> {
+        // Trouble with the server shows in `state`, so a lost tap needs no report of its own.
+        const hit = await this.pick(clientX, clientY).catch(() => undefined);
+        if (hit !== undefined) this.emit("pick", { hit, clientX, clientY });
+    }
+
+    private moves(): Moves | undefined {
+        const steering = this.visit?.steering;
+        const isFree = this.element.cameraControls && steering?.isAllowed && !this.failure;
+        return isFree ? steering : undefined;
+    }
+
+    private proceed(): void {
+        const { isPresent, isNear } = this.presence;
+        if (isPresent && (isNear || this.element.loading === "eager")) void this.ready();
+        this.visit?.feed.run(isPresent);
+        this.turn();
+        this.update();
+    }
+
+    private turn(): void {
+        const { isPresent, isOnScreen } = this.presence;
+        this.visit?.turn(isPresent && isOnScreen && !document.hidden && !this.failure);
+    }
+
+    private async load(signal: AbortSignal): Promise<Visit> {
+        try {
+            await Promise.resolve(); // for the rest of the page's attributes and listeners
+            const server = new URL(this.element.server || defaultServer(), document.baseURI);
+            const client = new Client(server);
+            const view = this.readObject("view");
+            const attempt = (): Promise<Opening> => {
+                this.screen.measure();
+                return fetchOpening(client, this.element, view, this.screen.size);
+            };
+            return this.begin(await persist(attempt, signal, (error) => this.wait(error)));
+        } catch (cause) {
+            if (signal.aborted) throw signal.reason;
+            this.fail(PathcastError.from(cause));
+            throw PathcastError.from(cause);
+        }
+    }
+
+    private wait({ code, message }: PathcastError): void {
+        // A browser hides whether a request failed for its origin or for the network.
+        const hint = `${message}; if it is running, it may need --allow-origin ${location.origin}`;
+        if (code === "unreachable") this.report(code, new PathcastError(code, hint));
+        this.trouble = code;
+        this.update();
+        // Nobody is waiting for an element that has been taken out of the page.
+        if (!this.element.isConnected) this.restart();
+    }
+
+    private begin(opening: Opening): Visit {
+        const visit = new Visit(this.element, this.screen, opening, {
+            show: (source) => this.screen.show(source),
+            updated: () => this.update(),
+            report: (type, cause) => this.report(type, cause),
+            failed: (error) => this.fail(error),
+            moved: (source) => {
+                if (visit !== this.visit) return;
+                this.arrange();
+                this.emit("camera-change", { source });
+            },
+        });
+        visit.start(recall(this.element));
+        if (Object.keys(this.earlyOptions).length > 0)
+            void visit.patch({ options: this.earlyOptions });
+        this.earlyOptions = {};
+        this.visit = visit;
+        this.proceed();
+        return visit;
+    }
+
+    private stop(error: PathcastError): void {
+        this.loading?.abort.abort(error);
+        this.visit?.end(error);
+    }
+
+    private fail(error: PathcastError): void {
+        this.failure = error;
+        this.stop(error);
+        this.update();
+        this.report(this.isLoaded ? "render" : "loadfailure", error);
+    }
+
+    private report(type: ErrorType, cause: unknown): void {
+        const sourceError = PathcastError.from(cause);
+        const { code, message } = sourceError;
+        const repeats = type === "attribute" || type === "unreachable";
+        if (repeats && !this.isNews(message, true)) return;
+        if (repeats || type === "loadfailure") console.error(`<pathcast-viewer> ${message}`);
+        // The page's listener may well change the element, so it waits until this change is over.
+        queueMicrotask(() => this.emit("error", { type, code, message, sourceError }));
+    }
+
+    private emit<Name extends keyof EventDetails>(name: Name, detail: EventDetails[Name]): void {
+        const bubbles = name === "options-change";
+        this.element.dispatchEvent(new CustomEvent(name, { detail, bubbles }));
+    }
+
+    private isNews(kind: string, value: unknown): boolean {
+        if (this.said.get(kind) === value) return false;
+        this.said.set(kind, value);
+        return true;
+    }
+
+    private arrange(): void {
+        if (!this.visit?.feed.shown) return;
+        const { steering, scene } = this.visit;
+        const lift = SURFACE_LIFT * boundingRadius(scene.bounds);
+        this.screen.arrange(
+            this.visit.feed.shown,
+            steering.leads ? steering.pose : undefined,
+            lift,
+        );
+    }
+
+    private update(): void {
+        const { element, screen, visit, failure } = this;
+        if (!this.presence.isPresent) return;
+        const feed = visit?.feed;
+        if (feed?.shown && feed.edits.isShown) visit?.steering.follow(feed.shown.camera);
+        this.arrange();
+
+        const before = this.state;
+        const optionsChange = this.optionsNews();
+        const unvisited = waitingState(this.trouble, this.loading ? "loading" : "idle");
+        const state = (this.state = failure ? "error" : feed ? feedState(feed) : unvisited);
+        // A poster is of the page's own choices, so only later ones make it stale.
+        const isStale = feed?.shown ? feed.edits.isStale : this.said.has("options changed");
+        const unseen = feed ? PROGRESS.described : this.loading ? PROGRESS.asked : 0;
+        const shown = feed?.edits.isStale ? undefined : feed?.shown;
+        setAttribute(element, "state", state);
+        element.toggleAttribute("stale", isStale);
+        element.toggleAttribute("finished", !!feed?.isFinished && !visit?.steering.isMoving);
+        setAttribute(screen.input, "aria-busy", String(!shown && !failure));
+        const alt = element.alt || visit?.scene.product.title || "A 3D model";
+        const mayMove = element.cameraControls && (visit?.steering.isAllowed ?? true);
+        screen.label(alt, mayMove ? touchActionOf(element) : undefined);
+        screen.showPoster(element.poster, element.loading !== "eager");
+        const message = failure?.message ?? messageFor(state, feed);
+        screen.showStatus(message, shown?.progress ?? unseen, !!failure);
+
+        if (state !== before) this.emit("state-change", { state });
+        if (optionsChange) this.emit("options-change", optionsChange);
+        const totalProgress = shown ? 1 : unseen;
+        if (totalProgress && this.isNews("progress", totalProgress))
+            this.emit("progress", { totalProgress });
+        if (visit && visit === this.visit && feed?.shown && !this.isLoaded) {
+            this.isLoaded = true;
+            this.turn();
+            this.emit("load", { url: visit.scene.name });
+        }
+    }
+
+    private optionsNews(): EventDetails["options-change"] | undefined {
+        if (!this.visit) return undefined;
+        const { scene, view } = this.visit;
+        const options = resolveOptions(scene.product, view.options);
+        const isFirst = !this.said.has("options");
+        const isNewProduct = this.isNews("product", scene.product);
+        if (!this.isNews("options", JSON.stringify(options)) && !isNewProduct) return undefined;
+        if (!isFirst) this.said.set("options changed", true);
+        const choices = availableOptions(scene.product, options).flatMap(({ name, choices }) =>
+            choices.filter(({ selected }) => selected).map((choice) => [name, choice] as const),
+        );
+        return { options, choices: Object.fromEntries(choices) };
+    }
+}

@@ -1,0 +1,243 @@
+// Brings a picture of the wanted view to the screen: by stream while one is live, else by stills.
+
+import type { Client, Description } from "../client/client.js";
+import { Edits, type Change, type Setup } from "../client/edits.js";
+import { PathcastError } from "../client/error.js";
+import { merge } from "../client/merge.js";
+import type { Camera, Frame, Hit, Point, View } from "../client/protocol.js";
+import { persist } from "../client/retry.js";
+import type { Session } from "../client/session.js";
+import { Assembler, type Source } from "./picture.js";
+
+/** What the picture on screen is of. */
+export interface Shown {
+    camera: Camera;
+    hotspots?: Description["hotspots"];
+    final: boolean;
+    progress: number;
+}
+
+export interface FeedListener {
+    show(source: Source): void;
+    /** Anything else about the feed may have changed. */
+    updated(): void;
+    assetsChanged(): void;
+    report(type: "refused" | "render", error: PathcastError): void;
+    /** The view itself cannot be shown, and the feed has ended. */
+    failed(error: PathcastError): void;
+}
+
+const STILL_WAIT_MS = { look: 0, camera: 200, streamOpening: 1000 };
+const STREAM_IDLE_MS = 20_000;
+
+/** Hotspots never change a picture, and would only split a cache's entries. */
+export function withoutHotspots(view: View): View {
+    return merge(view, { hotspots: null });
+}
+
+export class Feed {
+    readonly edits: Edits;
+    shown?: Shown;
+    /** The code of what holds up a still. */
+    trouble?: string;
+    session?: Session;
+    maxBytesPerSecond = 0;
+
+    private isRunning = false;
+    private isBackground = false;
+    private ending?: PathcastError;
+    private still?: { id: number; abort: AbortController; timer: number };
+    private idleTimer?: number;
+
+    constructor(
+        private readonly client: Client,
+        setup: Setup,
+        private isTransparent: boolean,
+        private readonly listener: FeedListener,
+    ) {
+        this.edits = new Edits(setup);
+        this.edits.onrefuse = (error) => {
+            listener.report("refused", PathcastError.from(error));
+            this.update();
+        };
+    }
+
+    get isLive(): boolean {
+        return this.session?.state === "live";
+    }
+
+    get isFinished(): boolean {
+        return this.edits.isShown && this.shown?.final === true;
+    }
+
+    want(change: Change): Promise<void> {
+        const shown = this.edits.want(change);
+        if (this.ending) this.edits.abandon(this.ending);
+        queueMicrotask(() => this.session?.flush());
+        this.update();
+        return shown;
+    }
+
+    /** Opens a stream, or keeps the open one for a while more. */
+    wake(isBackground: boolean): void {
+        if (!this.isRunning) return;
+        this.isBackground = isBackground;
+        this.session ??= this.attach();
+        this.update();
+    }
+
+    /** Closes the stream. The picture stays. */
+    rest(): void {
+        const { session } = this;
+        this.session = undefined;
+        session?.detach();
+    }
+
+    /** While it does not run, the feed uses no network, and edits wait. */
+    run(isRunning: boolean): void {
+        this.isRunning = isRunning && !this.ending;
+        if (!this.isRunning) this.rest();
+        this.session?.hurry();
+        this.update();
+    }
+
+    end(error: PathcastError): void {
+        this.ending = error;
+        this.edits.abandon(error);
+        this.run(false);
+    }
+
+    async pick(at: Point): Promise<Hit | null> {
+        const { view, size } = this.edits.wanted;
+        const byRequest = (): Promise<Hit | null> =>
+            this.client.pick(withoutHotspots(view), size, at);
+        return this.session?.pick(at).catch(byRequest) ?? byRequest();
+    }
+
+    private attach(): Session {
+        const assembler = new Assembler();
+        return this.client.attach(this.edits, {
+            stream: { regions: true, alpha: true },
+            draw: async (frame) => this.showFrame(frame, await assembler.add(frame)),
+            onshow: () => this.update(),
+            onstate: () => this.update(),
+            onchange: () => {
+                if (this.shown) this.shown.final = false;
+                this.listener.assetsChanged();
+            },
+            onerror: (error) => {
+                // Stills take over, and tell whether the view or only the stream is at fault.
+                if (this.isLive) this.listener.report("render", error);
+                this.rest();
+            },
+        });
+    }
+
+    private showFrame(frame: Frame, source: Source): void {
+        const id = frame.patch ?? 0;
+        const { shownId } = this.edits;
+        // A new stream starts noisy, and must not spoil a finished picture of the same view.
+        const spoils = id === shownId && this.shown?.final && !frame.final;
+        if (id >= shownId && !spoils) this.show(source, frame);
+    }
+
+    private show(source: Source, { camera, hotspots, final, progress }: Shown): void {
+        if (this.ending) return;
+        this.shown = { camera, hotspots, final, progress };
+        this.listener.show(source);
+    }
+
+    private update(): void {
+        this.session?.setStream({
+            paused: document.hidden,
+            background: this.isBackground && !this.edits.isStale,
+            maxBytesPerSecond: this.maxBytesPerSecond,
+        });
+        if (!this.session || !this.isFinished) {
+            clearTimeout(this.idleTimer);
+            this.idleTimer = undefined;
+        } else {
+            this.idleTimer ??= window.setTimeout(() => this.rest(), STREAM_IDLE_MS);
+        }
+        this.planStill();
+        if (!this.ending) this.listener.updated();
+    }
+
+    // A still of anything but the wanted view is dropped, so none can arrive out of turn.
+    private planStill(): void {
+        const id = this.edits.wantedId;
+        const isNeeded = this.isRunning && !this.isLive && !this.isFinished;
+        if (isNeeded && this.still?.id === id) return;
+        this.still?.abort.abort();
+        clearTimeout(this.still?.timer);
+        this.still = undefined;
+        if (!isNeeded) {
+            this.trouble = undefined;
+            return;
+        }
+        let waitMs = STILL_WAIT_MS.camera;
+        if (this.edits.isStale || !this.shown) waitMs = STILL_WAIT_MS.look;
+        else if (this.session?.state === "opening") waitMs = STILL_WAIT_MS.streamOpening;
+        const abort = new AbortController();
+        const timer = window.setTimeout(() => void this.showStill(id, abort.signal), waitMs);
+        this.still = { id, abort, timer };
+    }
+
+    private persist<T>(attempt: () => Promise<T>, signal: AbortSignal): Promise<T> {
+        return persist(attempt, signal, ({ code }) => {
+            this.trouble = code;
+            this.listener.updated();
+        });
+    }
+
+    private async showStill(id: number, signal: AbortSignal): Promise<void> {
+        try {
+            const [description, bitmap] = await this.persist(() => this.fetchStill(signal), signal);
+            signal.throwIfAborted();
+            this.show(bitmap, { ...description, final: true, progress: 1 });
+            bitmap.close();
+            this.edits.show(id);
+            this.session?.flush();
+        } catch (cause) {
+            if (signal.aborted) return;
+            const isCured = await this.refuseFirstBadEdit(signal);
+            if (this.still?.id !== id) return;
+            if (!isCured) {
+                this.listener.failed(PathcastError.from(cause));
+                return;
+            }
+            this.still = undefined;
+        }
+        this.trouble = undefined;
+        this.update();
+    }
+
+    private async fetchStill(signal: AbortSignal): Promise<[Description, ImageBitmap]> {
+        const { view, size } = this.edits.wanted;
+        const hasAlpha = this.isTransparent;
+        const [description, file] = await Promise.all([
+            this.client.describe(view, size, signal),
+            this.client.still(withoutHotspots(view), size, hasAlpha ? "webp" : "jpg", signal),
+        ]);
+        this.isTransparent = description.transparent;
+        if (description.transparent && !hasAlpha) return this.fetchStill(signal);
+        return [description, await createImageBitmap(file)];
+    }
+
+    // A still holds many edits, so they are tried in turn to learn which one the server refuses.
+    private async refuseFirstBadEdit(signal: AbortSignal): Promise<boolean> {
+        const describe = ({ view, size }: Setup): Promise<unknown> =>
+            this.persist(() => this.client.describe(view, size, signal), signal);
+        let setup = this.edits.confirmed;
+        for (const edit of [undefined, ...this.edits.after(this.edits.confirmedId)]) {
+            try {
+                await describe((setup = merge(setup, edit?.change ?? {})));
+            } catch (cause) {
+                if (!edit || signal.aborted) return false;
+                this.edits.refuse(edit.id, PathcastError.from(cause));
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,249 @@
+// One scene in one element, from when its description has arrived until another takes its place.
+
+import type { Client, Description } from "../client/client.js";
+import { optional } from "../client/deferred.js";
+import { PathcastError } from "../client/error.js";
+import { canonical, difference, merge } from "../client/merge.js";
+import { optionsFault, type Scene } from "../client/product.js";
+import type { Patch, Size, View } from "../client/protocol.js";
+import { persist } from "../client/retry.js";
+import { LOOKS, type Attributes } from "./attributes.js";
+import { Feed, withoutHotspots, type FeedListener } from "./feed.js";
+import { DATA_SAVER, PIXEL_BUDGETS, pictureSize } from "./resolution.js";
+import type { Screen } from "./screen.js";
+import { Steering, type ChangeSource, type Stand } from "./steering.js";
+import { Turntable } from "./turntable.js";
+import { ANGLE, readTerms, type Units } from "./units.js";
+
+/** What a visit needs from the server before it can begin. */
+export interface Opening {
+    client: Client;
+    scene: Scene;
+    /** The `view` attribute, with the scene's name. */
+    base: View;
+    description: Description;
+    linked?: View;
+}
+
+export interface VisitListener extends Omit<FeedListener, "assetsChanged" | "report"> {
+    report(type: "refused" | "render" | "attribute", cause: unknown): void;
+    moved(source: ChangeSource): void;
+}
+
+const SPIN: Units = { ...ANGLE, "%": Math.PI / 3200 };
+const RESHAPE_WAIT_MS = 100;
+
+export async function fetchOpening(
+    client: Client,
+    { scene, link }: Attributes,
+    view: View,
+    box: Size,
+): Promise<Opening> {
+    const linked = link ? await client.link(link) : undefined;
+    const name = linked?.scene ?? (scene || view.scene) ?? (await client.sceneNames())[0] ?? "";
+    const base = { ...view, scene: name };
+    const [description, described] = await Promise.all([
+        client.describe(base, pictureSize(box, 1, PIXEL_BUDGETS.gpu)),
+        client.scene(name),
+    ]);
+    return { client, scene: described, base, description, linked };
+}
+
+export class Visit {
+    readonly client: Client;
+    readonly feed: Feed;
+    readonly steering: Steering;
+    readonly turntable: Turntable;
+    scene: Scene;
+
+    private base: View;
+    private readonly hasGpu: boolean;
+    private readonly linked?: View;
+    private slotted: View["hotspots"] = {};
+    private reshapeTimer?: number;
+    private reframing?: AbortController;
+
+    constructor(
+        private readonly element: HTMLElement & Attributes,
+        private readonly screen: Screen,
+        { client, scene, base, description, linked }: Opening,
+        private readonly listener: VisitListener,
+    ) {
+        this.client = client;
+        this.scene = scene;
+        this.base = base;
+        this.linked = linked;
+        this.hasGpu = !description.device.cpu;
+        this.feed = new Feed(client, { view: base, size: this.size() }, description.transparent, {
+            ...listener,
+            assetsChanged: () => void optional(this.reread()),
+        });
+        const home = { asked: base.camera, placed: description.camera };
+        this.steering = new Steering(this.feed, this, home);
+        this.turntable = new Turntable(this.feed, this.steering);
+    }
+
+    get view(): View {
+        return this.feed.edits.wanted.view;
+    }
+
+    get decayMs(): number {
+        return this.element.interpolationDecay;
+    }
+
+    /** Applies the attributes, and then a view that replaces them all, if there is one. */
+    start(recalled = this.linked): void {
+        for (const name of LOOKS.keys()) if (this.element.hasAttribute(name)) this.applyLook(name);
+        void this.steering.goHome();
+        const patch = recalled && difference(this.view, { ...recalled, scene: this.base.scene });
+        // The camera goes by itself, so that it outlives a choice that is no longer on offer.
+        const { camera, ...look } = patch ?? {};
+        void this.patch(look);
+        if (camera !== undefined) void this.patch({ camera });
+        this.gatherHotspots();
+        this.resize();
+    }
+
+    end(error: PathcastError): void {
+        clearTimeout(this.reshapeTimer);
+        this.reframing?.abort();
+        this.feed.end(error);
+        this.turntable.set();
+        this.steering.release();
+    }
+
+    patch(patch: Patch<View>): Promise<void> {
+        const next = merge(this.view, patch);
+        let fault = "options" in patch ? optionsFault(this.scene.product, next.options) : undefined;
+        if (next.scene !== this.base.scene) fault = "scene: set the element's attribute instead";
+        if (fault) {
+            const error = new PathcastError("invalid", fault);
+            this.listener.report("refused", error);
+            return optional(Promise.reject(error));
+        }
+        // Numbers from an earlier drag would override those of a named camera.
+        if (patch.camera?.name) next.camera = merge({}, patch.camera);
+        if ("camera" in patch) this.steering.release();
+        const view = difference(this.view, next);
+        return view ? this.feed.want({ view }) : this.feed.edits.whenShown();
+    }
+
+    async showCamera(name: string): Promise<void> {
+        return this.steering.goTo(await this.stand({ name }));
+    }
+
+    attributeChanged(name: string): void {
+        if (LOOKS.has(name)) this.applyLook(name);
+        else if (name === "auto-rotate") this.turntable.rewind();
+        else if (name === "disable-hotspots") this.gatherHotspots();
+        else if (name === "max-pixels" || name === "data-saver") this.resize();
+        else this.steering.attributeChanged(name);
+    }
+
+    /** The `view` attribute has changed. */
+    rebase(view: View): void {
+        const base = { ...view, scene: this.base.scene };
+        const { camera, ...look } = difference(this.base, base) ?? {};
+        this.base = base;
+        void this.patch(look);
+        if (camera !== undefined) void this.reframe().then(() => this.steering.goHome());
+    }
+
+    resize(): void {
+        const [size, before] = [this.size(), this.feed.edits.wanted.size];
+        this.feed.maxBytesPerSecond = this.savesData() ? DATA_SAVER.maxBytesPerSecond : 0;
+        if (canonical(size) === canonical(before)) return;
+        void this.feed.want({ size });
+        clearTimeout(this.reshapeTimer);
+        this.reshapeTimer = window.setTimeout(() => void this.reframe(), RESHAPE_WAIT_MS);
+    }
+
+    gatherHotspots(): void {
+        const dots = this.element.disableHotspots ? [] : this.scene.product.hotspots;
+        const slotted = this.screen.hotspots.gather(dots, (cause) =>
+            this.listener.report("attribute", cause),
+        );
+        const hotspots = difference(this.slotted ?? {}, slotted);
+        this.slotted = slotted;
+        if (hotspots) void this.patch({ hotspots });
+        else this.listener.updated();
+    }
+
+    /** Turns if the attributes say so, and the element can be seen. */
+    turn(isSeen: boolean): void {
+        if (!isSeen || !this.element.autoRotate || !this.feed.shown) {
+            this.turntable.set();
+            return;
+        }
+        const [radiansPerSecond = Math.PI / 32] = this.terms("rotation-per-second", [SPIN]);
+        this.turntable.set({ delayMs: this.element.autoRotateDelay, radiansPerSecond });
+    }
+
+    terms(name: string, units: Units[]): (number | undefined)[] {
+        try {
+            return readTerms(name, this.element.getAttribute(name), units);
+        } catch (cause) {
+            this.listener.report("attribute", cause);
+            return [];
+        }
+    }
+
+    moved(source: ChangeSource): void {
+        this.listener.moved(source);
+    }
+
+    /** What a link or a download should hold. */
+    portableView(): View {
+        return withoutHotspots(this.view);
+    }
+
+    private applyLook(name: string): void {
+        try {
+            const patch = LOOKS.get(name)?.(this.element.getAttribute(name), this.element) ?? {};
+            // An attribute that is taken away uncovers what `view` says.
+            const uncovered = difference(this.view, merge(this.base, merge(this.view, patch)));
+            void this.patch(this.element.hasAttribute(name) ? patch : (uncovered ?? {}));
+        } catch (cause) {
+            this.listener.report("attribute", cause);
+        }
+    }
+
+    private savesData(): boolean {
+        const { connection } = navigator as { connection?: { saveData?: boolean } };
+        return this.element.dataSaver || connection?.saveData === true;
+    }
+
+    private size(): Size {
+        const ratio = Math.min(
+            devicePixelRatio,
+            this.savesData() ? DATA_SAVER.pixelRatio : Infinity,
+        );
+        const { maxPixels } = this.element;
+        const budget = maxPixels > 0 ? maxPixels : PIXEL_BUDGETS[this.hasGpu ? "gpu" : "cpu"];
+        return pictureSize(this.screen.size, ratio, budget);
+    }
+
+    private async stand(asked: View["camera"], signal?: AbortSignal): Promise<Stand> {
+        const view = { ...withoutHotspots(this.feed.edits.confirmed.view), camera: asked };
+        const { camera } = await this.client.describe(view, this.size(), signal);
+        return { asked, placed: camera };
+    }
+
+    // The distance that frames the model depends on the element's shape.
+    private async reframe(): Promise<void> {
+        this.reframing?.abort();
+        const { signal } = (this.reframing = new AbortController());
+        try {
+            const attempt = (): Promise<Stand> => this.stand(this.base.camera, signal);
+            this.steering.reframe(await persist(attempt, signal, () => undefined));
+        } catch (cause) {
+            if (!signal.aborted) this.listener.report("refused", cause);
+        }
+    }
+
+    private async reread(): Promise<void> {
+        this.scene = await this.client.scene(this.base.scene ?? "");
+        this.gatherHotspots();
+        await this.reframe();
+    }
+}
