@@ -207,6 +207,17 @@ const void *cache_acquire(struct cache *cache, uint64_t key, const void *recipe,
     return cache_acquire_with(cache, (struct cache_order){key, .recipe = recipe}, err);
 }
 
+const void *cache_find(struct cache *cache, uint64_t key)
+{
+    pthread_mutex_lock(lock_of(cache));
+    struct cache_entry *entry = find(cache, key);
+    bool is_there = entry && entry->ready;
+    if (is_there && entry->references++ == 0)
+        unused_remove(cache, entry);
+    pthread_mutex_unlock(lock_of(cache));
+    return is_there ? entry->object : NULL;
+}
+
 void cache_retain(const void *object)
 {
     if (!object)

@@ -48,6 +48,9 @@ struct cache_order {
 
 const void *cache_acquire_with(struct cache *cache, struct cache_order order, struct error *err);
 
+// A reference if the object is there already, or NULL. It does not count as asking for it.
+const void *cache_find(struct cache *cache, uint64_t key);
+
 // Takes another reference, or gives one back. Both accept NULL. Giving one back to a cache that
 // keeps the unused destroys nothing.
 void cache_retain(const void *object);

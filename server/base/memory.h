@@ -18,6 +18,14 @@ struct bytes {
 // Zeroed; never NULL on success, even for a count of 0.
 void *memory_allocate(size_t count, size_t size, struct error *err);
 
+// Owned bytes; empty if memory has run out.
+struct bytes memory_copy(const void *data, size_t size);
+
 // Points `pointer` at `count` zeroed elements. True on success.
 #define allocate(pointer, count, err)                                                              \
     (((pointer) = memory_allocate((count), sizeof *(pointer), (err))) != NULL)
+
+// Frees nothing: for a tree that borrows its keys.
+static inline void memory_keep(void *object __attribute__((unused)))
+{
+}

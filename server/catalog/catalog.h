@@ -1,23 +1,30 @@
-// The models, environments and images that a process offers, each named by its file's stem, loaded
-// on first use, shared, and kept while the budget allows. Any thread.
+// The assets that a process offers: given files, each named by its stem, and uploads. They are
+// loaded on first use, shared, and kept while the budget allows. Any thread.
 #pragma once
 
 #include "base/cache.h"
 #include "base/gate.h"
 #include "scene/environment.h"
 #include "scene/scene.h"
+#include "store/store.h"
+
+enum asset_kind { ASSET_MODEL, ASSET_ENVIRONMENT, ASSET_IMAGE, ASSET_PRODUCT, ASSET_LIBRARY };
+enum { ASSET_KIND_COUNT = ASSET_LIBRARY + 1, ASSET_NAME_BYTES = 1025 };
 
 struct catalog_options {
     // Built scenes are cached in this folder, unless either is zero.
     const char *data_folder;
     uint32_t cache_limit_mib;
 
+    // For uploads and links. NULL is `data_folder`.
+    const char *store_folder;
+
     // For what is loaded, on the host and on every device together. 0 is a quarter of the machine's
     // memory, or half of the smallest device's if that is less.
     uint32_t memory_limit_mib;
 
     // A file that fails to load is logged, and callers get an ERROR_INTERNAL that names no folder.
-    // Loads run at a low priority.
+    // Loads run at a low priority, and a thread watches the files.
     bool serves_clients;
 };
 
@@ -31,7 +38,7 @@ void catalog_destroy(struct catalog *catalog);
 // Each blocks while its asset loads, and returns a reference for cache_release. A NULL scene name
 // means the first. NULL on failure; a broken file is not read again until it changes. Where files
 // share a stem, a name takes as much more of the path as tells them apart ("oak/color",
-// "color.png").
+// "color.png"). Any name may be pinned to a version, as "name@hash". A new version is a new object.
 const struct scene *catalog_scene(struct catalog *catalog, const char *name,
                                   struct stage_listener listener, struct error *err);
 const struct environment *catalog_environment(struct catalog *catalog, const char *name,
@@ -41,7 +48,7 @@ const struct environment *catalog_environment(struct catalog *catalog, const cha
 const struct image *catalog_image(struct catalog *catalog, const char *name,
                                   struct stage_listener listener, struct error *err);
 
-// For what one of those returned: a hash of which it is, and of its files as they were when read.
+// For what one of those returned: a hash of its contents, the same on any machine.
 uint64_t catalog_identity(const void *loaded);
 
 // The counts are of scenes, environments and images.
@@ -56,6 +63,37 @@ void catalog_add_device(struct catalog *catalog, uint64_t memory_bytes, bool on_
 struct cache_budget *catalog_budget(struct catalog *catalog);
 struct gate *catalog_compile_gate(struct catalog *catalog);
 
-// Each list ends with NULL.
-const char *const *catalog_scene_names(const struct catalog *catalog);
-const char *const *catalog_environment_names(const struct catalog *catalog);
+struct store *catalog_store(struct catalog *catalog);
+
+// ---- Names ----
+
+// Those listed now, ended by NULL, in one block for free(). A product has its scene's name.
+char **catalog_names(struct catalog *catalog, enum asset_kind kind, struct error *err);
+
+// These three load nothing, so they take the hash in a given file's pin on trust.
+bool catalog_has(struct catalog *catalog, enum asset_kind kind, const char *name,
+                 struct error *err);
+bool catalog_listed_name(struct catalog *catalog, enum asset_kind kind, const char *name,
+                         char listed[ASSET_NAME_BYTES], struct error *err);
+
+// Whether the name has a hash, or is that of a visitor's picture or of something built in.
+bool catalog_is_pinned(struct catalog *catalog, enum asset_kind kind, const char *name);
+
+// Of the version in service. A given file is loaded for it, but not again after an eviction.
+bool catalog_hash(struct catalog *catalog, enum asset_kind kind, const char *name,
+                  struct hash *hash, struct error *err);
+
+// ---- Changes ----
+
+// Grows whenever a name comes to mean something else.
+uint64_t catalog_generation(struct catalog *catalog);
+
+// `changed` is called after that, on any thread, and must neither block nor call the catalog. It
+// gets the name as listed, or NULL when another scene has become the first. There is one listener;
+// NULL removes it, and waits for a call in progress.
+void catalog_listen(struct catalog *catalog,
+                    void (*changed)(void *context, enum asset_kind kind, const char *name),
+                    void *context);
+
+// Takes in what has changed in the files and the store, and returns when it is in service.
+void catalog_refresh(struct catalog *catalog);

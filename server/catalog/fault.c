@@ -43,15 +43,19 @@ static void copy_without_folders(char *out, const char *message, const char *pat
     *out = 0;
 }
 
-struct error fault_for_client(const struct fault *fault, const char *path)
+void fault_hide_folders(struct error *err, const char *path)
 {
-    struct error shown = {.code = ERROR_INTERNAL};
-    const char *message = fault->error.message;
+    struct error whole = *err;
     // A path that was cut short would not be recognised.
-    if (strlen(message) + 1 < sizeof shown.message && strstr(message, path))
-        copy_without_folders(shown.message, message, path);
+    if (strlen(whole.message) + 1 < sizeof whole.message && strstr(whole.message, path))
+        copy_without_folders(err->message, whole.message, path);
     else
-        error_set(&shown, ERROR_INTERNAL, "%s cannot be loaded; the server's log says why",
+        error_set(err, whole.code, "%s cannot be loaded; the server's log says why",
                   basename(path));
-    return shown;
+}
+
+void fault_destroy(struct fault *fault)
+{
+    sources_destroy(&fault->sources);
+    *fault = (struct fault){0};
 }

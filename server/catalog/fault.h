@@ -14,5 +14,7 @@ bool fault_stands(const struct fault *fault);
 // Takes the sources over. False if the failure is the one already held, from the same files.
 bool fault_replace(struct fault *fault, const struct error *error, struct sources *sources);
 
-// The failure of the file at `path`, as a client may see it: the server's own, and with no folder.
-struct error fault_for_client(const struct fault *fault, const char *path);
+// Leaves the error as a client may see it: with no folder of the file at `path` that it is about.
+void fault_hide_folders(struct error *err, const char *path);
+
+void fault_destroy(struct fault *fault);

@@ -6,7 +6,6 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/pool.h"
-#include "scene/importers.h"
 #include "scene/scene_flat.h"
 
 // Scenes that wait to be written cannot be evicted, so a slow disk must not gather many.
@@ -16,7 +15,8 @@ struct writing {
     struct pool_task task;
     struct scene_store *store;
     struct disk_entry entry;
-    char key[];
+    size_t least_bytes;
+    char key[KEY_BYTES];
 };
 
 bool scene_store_create(struct scene_store *store, const char *data_folder, uint64_t limit_bytes,
@@ -40,8 +40,9 @@ static void write_scene(void *context)
     struct flat measure = {0};
     struct error err;
     scene_flatten(&measure, writing->entry.object);
-    if (measure.offset >= SCENE_STORE_LEAST_BYTES
-        && !disk_cache_write(&writing->store->cache, &writing->entry, &err))
+    if (measure.offset >= writing->least_bytes
+        && !disk_cache_write(&writing->store->cache, &writing->entry, &err)
+        && measure.offset >= SCENE_STORE_LEAST_BYTES)
         log_warning("%s is not cached: %s", basename(writing->key), err.message);
     sources_destroy(&writing->entry.sources);
     cache_release(writing->entry.object);
@@ -49,53 +50,82 @@ static void write_scene(void *context)
     free(writing);
 }
 
-// Takes the sources over.
-static void write_later(struct scene_store *store, const char *key, struct scene *scene,
-                        struct sources *sources)
+// A link to a model is its own entry, as the files that it names are sought beside the link.
+static bool find_path_key(char key[KEY_BYTES], const char *path)
 {
-    size_t key_bytes = strlen(key) + 1;
-    struct writing *writing = malloc(sizeof *writing + key_bytes);
-    if (!writing)
+    char folder[PATH_MAX];
+    return file_real_folder(folder, path)
+           && snprintf(key, KEY_BYTES, "%s/%s", folder, basename(path)) > 0;
+}
+
+static bool find_key(char key[KEY_BYTES], const struct scene_store *store, struct stored_as as)
+{
+    return store->writer
+           && (as.path ? find_path_key(key, as.path) : stpcpy(key, as.contents.text) != key);
+}
+
+void scene_store_note(const char *path, struct sources *sources)
+{
+    char key[KEY_BYTES];
+    if (find_path_key(key, path))
+        sources_add(sources, key);
+}
+
+static bool map(struct flat *flat, const struct scene_store *store, struct stored_as as)
+{
+    char key[KEY_BYTES];
+    return find_key(key, store, as)
+           && disk_cache_map(flat, &store->cache, key, *as.contents.text ? &as.contents : NULL);
+}
+
+bool scene_store_map(struct scene *scene, const struct scene_store *store, struct stored_as as)
+{
+    struct flat flat;
+    struct error err;
+    return map(&flat, store, as) && scene_restore(scene, &flat, &err);
+}
+
+void scene_store_keep(struct scene_store *store, struct stored_as as, struct scene *scene,
+                      const struct sources *sources, size_t least_bytes)
+{
+    struct writing *writing = store->pending_count < PENDING_LIMIT ? malloc(sizeof *writing) : NULL;
+    if (!writing || !find_key(writing->key, store, as)) {
+        free(writing);
         return;
-    *writing = (struct writing){.task = {.run = write_scene, .context = writing},
-                                .store = store,
-                                .entry = {writing->key, *sources, scene_flatten, scene}};
-    memcpy(writing->key, key, key_bytes);
-    *sources = (struct sources){0};
+    }
+    writing->task = (struct pool_task){.run = write_scene, .context = writing};
+    writing->store = store;
+    writing->entry =
+        (struct disk_entry){writing->key, sources_copy(sources), scene_flatten, scene, as.contents};
+    writing->least_bytes = least_bytes;
     store->pending_count++;
     cache_retain(scene);
     pool_submit(store->writer, &writing->task);
 }
 
-// A link to a model is its own entry, as the files that it names are sought beside the link.
-static bool find_key(char key[KEY_BYTES], const struct scene_store *store, const char *path)
+static void walk_file(struct flat *flat, void *object)
 {
-    char folder[PATH_MAX];
-    return store->writer && file_real_folder(folder, path)
-           && snprintf(key, KEY_BYTES, "%s/%s", folder, basename(path)) > 0;
+    struct bytes *file = object;
+    flat_value(flat, *file);
+    flat_array(flat, file->data, file->size);
 }
 
-bool scene_store_read(struct scene *scene, const struct scene_store *store, const char *path,
-                      struct sources *sources, struct error *err)
+struct bytes scene_store_map_file(struct bytes *file, const struct scene_store *store,
+                                  struct stored_as as)
 {
-    char key[KEY_BYTES];
-    bool caches = find_key(key, store, path);
     struct flat flat;
-    if (caches && disk_cache_map(&flat, &store->cache, key) && scene_restore(scene, &flat, err))
-        return true;
-    if (caches)
-        sources_add(sources, key);
-    return model_read_noting(&scene->model, path, sources, err);
+    if (!map(&flat, store, as))
+        return (struct bytes){0};
+    walk_file(&flat, file);
+    return flat.mapping;
 }
 
-bool scene_store_build(struct scene *scene, struct scene_store *store, const char *path,
-                       struct sources *sources, struct error *err)
+// The copy is only a fallback, so a failure is passed over.
+void scene_store_keep_file(const struct scene_store *store, struct stored_as as, struct bytes file)
 {
-    struct model model = scene->model;
-    if (!scene_build(scene, &model, err))
-        return fail_within(err, "%s", path);
     char key[KEY_BYTES];
-    if (store->pending_count < PENDING_LIMIT && find_key(key, store, path))
-        write_later(store, key, scene, sources);
-    return true;
+    struct disk_entry entry = {key, .walk = walk_file, .object = &file, .contents = as.contents};
+    struct error err;
+    if (find_key(key, store, as))
+        disk_cache_write(&store->cache, &entry, &err);
 }

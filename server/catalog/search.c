@@ -2,24 +2,59 @@
 
 #include <errno.h>
 #include <fts.h>
+#include <stdio.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "base/file.h"
 #include "base/log.h"
 #include "scene/importers.h"
+#include "scene/sky.h"
+
+#define LIBRARY_ENDING ".library.json"
+
+struct search {
+    struct shelves *shelves;
+    bool is_first;
+    FTS *tree;
+    size_t found;
+};
+
+static bool is_library(const char *name)
+{
+    size_t length = strlen(name), ending = strlen(LIBRARY_ENDING);
+    return length > ending && strcasecmp(name + length - ending, LIBRARY_ENDING) == 0;
+}
 
 // NULL for a file of any other kind.
-static struct shelf *shelf_for(struct shelves *shelves, const char *path)
+static struct shelf *shelf_for(struct shelves *shelves, const char *name)
 {
-    if (model_is_named(path))
-        return &shelves->scenes;
-    if (file_has_extension(path, ".hdr") || file_has_extension(path, ".exr"))
-        return &shelves->environments;
+    if (model_is_named(name))
+        return &shelves->of[ASSET_MODEL];
+    if (file_has_extension(name, ".hdr") || file_has_extension(name, ".exr"))
+        return &shelves->of[ASSET_ENVIRONMENT];
     static const char *const images[] = {".png", ".jpg", ".jpeg", ".webp", ".ktx2"};
     for (size_t i = 0; i < COUNT_OF(images); i++)
-        if (file_has_extension(path, images[i]))
-            return &shelves->images;
-    return NULL;
+        if (file_has_extension(name, images[i]))
+            return &shelves->of[ASSET_IMAGE];
+    return is_library(name) ? &shelves->of[ASSET_LIBRARY] : NULL;
+}
+
+static void add_to_digest(struct shelves *shelves, const char *path)
+{
+    shelves->digest = XXH3_64bits_withSeed(path, strlen(path), shelves->digest);
+}
+
+static bool add_file(struct shelves *shelves, struct shelf *shelf, const char *path,
+                     const struct stat *status, struct error *err)
+{
+    const char *name = basename(path);
+    size_t length = is_library(name) ? strlen(name) - strlen(LIBRARY_ENDING)
+                                     : (size_t)(strrchr(name, '.') - name);
+    char stem[NAME_MAX + 1];
+    snprintf(stem, sizeof stem, "%.*s", (int)length, name);
+    add_to_digest(shelves, path);
+    return shelf_add_file(shelf, stem, path, status, err);
 }
 
 static bool fail_to_open(const char *path, int number, struct error *err)
@@ -28,11 +63,13 @@ static bool fail_to_open(const char *path, int number, struct error *err)
                    path, strerror(number));
 }
 
-struct search {
-    struct shelves *shelves;
-    FTS *tree;
-    size_t found;
-};
+static void warn_of(const FTSENT *entry, bool is_asset)
+{
+    if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
+        log_warning("skipping %s: %s", entry->fts_path, strerror(entry->fts_errno));
+    if (is_asset && entry->fts_info == FTS_SLNONE)
+        log_warning("skipping %s: the link leads nowhere", entry->fts_path);
+}
 
 // Trouble inside a folder is only a warning, so that one stray entry does not stop a server.
 static bool visit(struct search *search, FTSENT *entry, struct error *err)
@@ -45,14 +82,12 @@ static bool visit(struct search *search, FTSENT *entry, struct error *err)
         return fail_as(err, ERROR_LIMIT, "folders are nested more than %d deep at %s",
                        SEARCH_DEPTH_LIMIT, entry->fts_path);
     struct shelf *shelf = shelf_for(search->shelves, entry->fts_name);
-    if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
-        log_warning("skipping %s: %s", entry->fts_path, strerror(entry->fts_errno));
-    if (shelf && entry->fts_info == FTS_SLNONE)
-        log_warning("skipping %s: the link leads nowhere", entry->fts_path);
+    if (search->is_first)
+        warn_of(entry, shelf != NULL);
     if (!shelf || entry->fts_info != FTS_F)
         return true;
     search->found++;
-    return shelf_add_file(shelf, entry->fts_path, entry->fts_statp, err);
+    return add_file(search->shelves, shelf, entry->fts_path, entry->fts_statp, err);
 }
 
 static int compare_entries(const FTSENT **a, const FTSENT **b)
@@ -60,10 +95,11 @@ static int compare_entries(const FTSENT **a, const FTSENT **b)
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-static bool search_folder(struct shelves *shelves, const char *path, struct error *err)
+static bool search_folder(struct shelves *shelves, const char *path, bool is_first,
+                          struct error *err)
 {
     char *roots[] = {(char *)path, NULL};
-    struct search search = {.shelves = shelves,
+    struct search search = {shelves, is_first,
                             .tree = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, compare_entries)};
     if (!search.tree)
         return fail_to_open(path, errno, err);
@@ -74,24 +110,64 @@ static bool search_folder(struct shelves *shelves, const char *path, struct erro
                                        : fail_as(err, ERROR_LIMIT, "%s has more than %d entries",
                                                  path, SEARCH_ENTRY_LIMIT);
     fts_close(search.tree);
-    if (ok && search.found == 0)
+    if (ok && is_first && search.found == 0)
         log_warning("%s holds no model, environment or image", path);
     return ok;
 }
 
-bool search_path(struct shelves *shelves, const char *path, struct error *err)
+static bool search_path(struct shelves *shelves, const char *path, bool is_first, struct error *err)
 {
     struct stat status;
     if (stat(path, &status) != 0)
-        return fail_to_open(path, errno, err);
+        return (!is_first && errno == ENOENT) || fail_to_open(path, errno, err);
     if (S_ISDIR(status.st_mode))
-        return search_folder(shelves, path, err);
-    struct shelf *shelf = shelf_for(shelves, path);
-    if (!shelf)
-        return fail(err,
-                    "%s is neither a model (.gltf, .glb, .obj, .stl, .ply, .fbx), an "
-                    "environment (.hdr, .exr) nor an image (.png, .jpg, .webp, .ktx2)",
-                    path);
-    return S_ISREG(status.st_mode) ? shelf_add_file(shelf, path, &status, err)
+        return search_folder(shelves, path, is_first, err);
+    struct shelf *shelf = shelf_for(shelves, basename(path));
+    if (!shelf) // a product file is found through its model
+        return file_has_extension(path, ".json")
+               || fail(err,
+                       "%s is neither a model (.gltf, .glb, .obj, .stl, .ply, .fbx), an "
+                       "environment (.hdr, .exr), an image (.png, .jpg, .webp, .ktx2) nor a "
+                       "product file or library (.json)",
+                       path);
+    return S_ISREG(status.st_mode) ? add_file(shelves, shelf, path, &status, err)
                                    : fail(err, "%s is not a regular file", path);
+}
+
+// One that cannot be read is listed too: a scene must not be served without its restrictions.
+static bool add_product(struct shelves *shelves, const struct asset *model, struct error *err)
+{
+    char path[PATH_MAX + sizeof ".json"];
+    snprintf(path, sizeof path, "%.*s.json", (int)(strrchr(model->path, '.') - model->path),
+             model->path);
+    struct stat status = {0};
+    if (is_library(basename(path))
+        || (lstat(path, &status) != 0 && (errno == ENOENT || errno == ENAMETOOLONG)))
+        return true;
+    add_to_digest(shelves, path);
+    return shelf_add_file(&shelves->of[ASSET_PRODUCT], model->name, path, &status, err);
+}
+
+static bool name_models(struct shelves *shelves, struct error *err)
+{
+    struct shelf *models = &shelves->of[ASSET_MODEL];
+    if (models->stem_count == 0)
+        return shelf_add_built_in(models, "demo", err) && shelf_name(models, err);
+    bool ok = shelf_name(models, err);
+    for (size_t i = 0; ok && models->listed[i]; i++)
+        ok = add_product(shelves, models->listed[i], err);
+    return ok;
+}
+
+bool search_paths(struct shelves *shelves, char *const *paths, bool is_first, struct error *err)
+{
+    *shelves = (struct shelves){.of[ASSET_IMAGE].answers_to_paths = true};
+    bool ok = true;
+    for (size_t i = 0; ok && paths[i]; i++)
+        ok = search_path(shelves, paths[i], is_first, err);
+    for (size_t i = 0; ok && sky_names[i]; i++)
+        ok = shelf_add_built_in(&shelves->of[ASSET_ENVIRONMENT], sky_names[i], err);
+    for (int kind = 0; ok && kind < ASSET_KIND_COUNT; kind++)
+        ok = kind == ASSET_MODEL ? name_models(shelves, err) : shelf_name(&shelves->of[kind], err);
+    return ok;
 }

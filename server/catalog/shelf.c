@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/nearest.h"
 #include "scene/importers.h"
 
 // The most that an error offers for an ambiguous name.
@@ -25,9 +24,6 @@ static void asset_free(void *object)
 {
     for (struct asset *asset = object, *next; asset; asset = next) {
         next = asset->next;
-        if (asset->fault)
-            sources_destroy(&asset->fault->sources);
-        free(asset->fault);
         free(asset->stem);
         free(asset->path);
         free(asset);
@@ -96,18 +92,11 @@ static bool add(struct shelf *shelf, struct asset model, struct error *err)
     return true;
 }
 
-static void cut_extension(char stem[NAME_MAX + 1], const char *name)
+bool shelf_add_file(struct shelf *shelf, const char *stem, const char *path,
+                    const struct stat *status, struct error *err)
 {
-    const char *dot = strrchr(name, '.');
-    snprintf(stem, NAME_MAX + 1, "%.*s", dot ? (int)(dot - name) : NAME_MAX, name);
-}
-
-bool shelf_add_file(struct shelf *shelf, const char *path, const struct stat *status,
-                    struct error *err)
-{
-    char stem[NAME_MAX + 1];
-    cut_extension(stem, basename(path));
-    return add(shelf, (struct asset){stem, (char *)path, status->st_dev, .inode = status->st_ino},
+    return add(shelf,
+               (struct asset){(char *)stem, (char *)path, status->st_dev, .inode = status->st_ino},
                err);
 }
 
@@ -227,8 +216,10 @@ static size_t name_namesakes(struct namesake *group, struct asset *first)
     return count;
 }
 
-static bool list_name(struct shelf *shelf, const struct asset *asset, struct error *err)
+static bool list_name(struct shelf *shelf, struct asset *asset, struct error *err)
 {
+    if (shelf->answers_to_paths && shelf_listed(shelf, asset->name))
+        asset->name = asset->path;
     const struct asset **listed = tsearch(asset, &shelf->by_name, compare_names);
     if (!listed)
         return fail_for_memory(err);
@@ -240,13 +231,13 @@ static bool list_name(struct shelf *shelf, const struct asset *asset, struct err
 bool shelf_name(struct shelf *shelf, struct error *err)
 {
     struct namesake *group = NULL;
-    bool ok = allocate(shelf->names, shelf->asset_count + 1, err)
+    bool ok = allocate(shelf->listed, shelf->asset_count + 1, err)
               && allocate(group, shelf->asset_count, err);
     for (size_t i = 0, listed = 0; ok && i < shelf->stem_count; i++) {
         size_t count = name_namesakes(group, shelf->firsts[i]);
         for (size_t j = 0; ok && j < count; j++) {
             ok = list_name(shelf, group[j].asset, err);
-            shelf->names[listed++] = group[j].asset->name;
+            shelf->listed[listed++] = group[j].asset;
         }
     }
     free(group);
@@ -254,6 +245,12 @@ bool shelf_name(struct shelf *shelf, struct error *err)
 }
 
 // ---- Finding ----
+
+static void cut_extension(char stem[NAME_MAX + 1], const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    snprintf(stem, NAME_MAX + 1, "%.*s", dot ? (int)(dot - name) : NAME_MAX, name);
+}
 
 struct choices {
     size_t count;
@@ -264,7 +261,7 @@ static void gather(struct choices *choices, const struct shelf *shelf, const cha
                    const char *name)
 {
     struct asset *asset = first_with_stem(shelf, stem);
-    if (asset && shelf->names && !asset->next)
+    if (asset && !shelf->answers_to_paths && !asset->next)
         return;
     for (; asset && choices->count <= CHOICE_LIMIT; asset = asset->next) {
         const char *path = asset->path;
@@ -272,18 +269,9 @@ static void gather(struct choices *choices, const struct shelf *shelf, const cha
                        || ends_in(path, (size_t)(strrchr(path, '.') - path), name);
         for (size_t i = 0; i < choices->count; i++)
             answers &= !same_file(choices->assets[i], asset);
-        if (answers && (asset->name || !shelf->names))
+        if (answers && asset->name)
             choices->assets[choices->count++] = asset;
     }
-}
-
-static const char *name_among(const struct asset *asset, const struct choices *choices)
-{
-    const char *end = basename(asset->path);
-    for (size_t i = 0; i < choices->count; i++)
-        if (choices->assets[i] != asset)
-            end = telling_end(asset->path, end, choices->assets[i]->path);
-    return asset->name ? asset->name : end;
 }
 
 static void report_choices(const struct choices *choices, const char *kind, const char *name,
@@ -293,48 +281,51 @@ static void report_choices(const struct choices *choices, const char *kind, cons
     for (size_t i = 0; i < choices->count && i < CHOICE_LIMIT; i++) {
         const char *joint = i == 0 ? "" : i + 1 == choices->count ? " or " : ", ";
         snprintf(strchr(list, 0), sizeof list - strlen(list), "%s\"%s\"", joint,
-                 name_among(choices->assets[i], choices));
+                 choices->assets[i]->name);
     }
     error_set(err, ERROR_INVALID, "more than one %s is named \"%.160s\"; say which, as %s%s", kind,
               name, list, choices->count > CHOICE_LIMIT ? " or another" : "");
 }
 
-static void report_unknown(const struct shelf *shelf, const char *kind, const char *name,
-                           struct error *err)
+struct asset *shelf_listed(const struct shelf *shelf, const char *name)
 {
-    struct nearest nearest = {.wanted = name};
-    for (size_t i = 0; i < shelf->stem_count; i++)
-        nearest_offer(&nearest, shelf->firsts[i]->stem);
-    nearest_report(&nearest, ERROR_NOT_FOUND, kind, err);
+    struct asset **listed = tfind(&(struct asset){.name = name}, &shelf->by_name, compare_names);
+    return listed ? *listed : NULL;
+}
+
+struct asset *shelf_twin(const struct shelf *shelf, const struct asset *other)
+{
+    for (struct asset *asset = first_with_stem(shelf, other->stem); asset; asset = asset->next)
+        if (asset->name
+            && (asset->path && other->path ? strcmp(asset->path, other->path) == 0
+                                           : asset->path == other->path))
+            return asset;
+    return NULL;
 }
 
 struct asset *shelf_find(const struct shelf *shelf, const char *kind, const char *name,
                          struct error *err)
 {
-    struct asset **listed = tfind(&(struct asset){.name = name}, &shelf->by_name, compare_names);
+    struct asset *listed = shelf_listed(shelf, name);
     if (listed)
-        return *listed;
+        return listed;
     char stem[NAME_MAX + 1];
     cut_extension(stem, basename(name));
     struct choices choices = {0};
     gather(&choices, shelf, basename(name), name);
     gather(&choices, shelf, stem, name);
     if (choices.count == 0)
-        report_unknown(shelf, kind, name, err);
+        err->code = ERROR_NOT_FOUND;
     if (choices.count > 1)
         report_choices(&choices, kind, name, err);
     return choices.count == 1 ? choices.assets[0] : NULL;
 }
 
-static void keep(void *object __attribute__((unused)))
-{
-}
-
 void shelf_destroy(struct shelf *shelf)
 {
-    tdestroy(shelf->by_name, keep);
+    tdestroy(shelf->by_name, memory_keep);
     tdestroy(shelf->by_stem, asset_free);
     free(shelf->firsts);
-    free(shelf->names);
+    free(shelf->listed);
     *shelf = (struct shelf){0};
 }

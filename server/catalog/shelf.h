@@ -3,29 +3,29 @@
 
 #include <sys/stat.h>
 
-#include "catalog/fault.h"
+#include "base/memory.h"
 
 struct asset {
     char *stem;
     char *path; // NULL for one that is built in
     dev_t device;
     ino_t inode;
-    struct asset *next;  // another with this stem
-    const char *name;    // as listed: the stem or an end of the path. NULL if it is not listed
-    struct fault *fault; // or NULL; belongs to the thread that is loading the asset
-    bool was_loaded;     // so does this
+    struct asset *next; // another with this stem
+    const char *name;   // as listed: the stem or an end of the path. NULL if it is not listed
+    struct record *_Atomic record; // NULL until it is first asked for; not the shelf's to free
 };
 
 struct shelf {
     size_t stem_count, capacity, asset_count;
     struct asset **firsts;   // of each stem
     void *by_stem, *by_name; // for tsearch
-    const char **names;      // ended by NULL; from shelf_name
+    struct asset **listed;   // ended by NULL; from shelf_name
+    bool answers_to_paths;   // even a file that is alone with its stem
 };
 
 // Meeting one file twice is harmless.
-bool shelf_add_file(struct shelf *shelf, const char *path, const struct stat *status,
-                    struct error *err);
+bool shelf_add_file(struct shelf *shelf, const char *stem, const char *path,
+                    const struct stat *status, struct error *err);
 
 // Does nothing if a file has that stem.
 bool shelf_add_built_in(struct shelf *shelf, const char *name, struct error *err);
@@ -36,9 +36,14 @@ bool shelf_add_built_in(struct shelf *shelf, const char *name, struct error *err
 bool shelf_name(struct shelf *shelf, struct error *err);
 
 // The asset listed by that name, or else the one file whose path ends in it, with or without its
-// extension. Only files that share a stem answer to their paths on a shelf that has been named.
-// NULL on failure.
+// extension. NULL on failure; of ERROR_NOT_FOUND, it sets only the code.
 struct asset *shelf_find(const struct shelf *shelf, const char *kind, const char *name,
                          struct error *err);
+
+// NULL if none is listed by just that name.
+struct asset *shelf_listed(const struct shelf *shelf, const char *name);
+
+// The listed asset that has the other's stem and path, or NULL.
+struct asset *shelf_twin(const struct shelf *shelf, const struct asset *other);
 
 void shelf_destroy(struct shelf *shelf);

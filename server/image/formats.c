@@ -2,17 +2,16 @@
 #include "base/file.h"
 #include "image/codecs.h"
 
-static const size_t radiance_file_limit_bytes = (size_t)1 << 31;
-
 static const struct texture_format {
     const char *magic;
     bool (*measure)(struct image *image, struct bytes file, struct error *err);
     bool (*decode_into)(const struct image *image, struct bytes file, struct error *err);
+    void (*read_notes)(struct image_notes *notes, struct bytes file); // or NULL
 } texture_formats[] = {
-    {"\x89PNG", png_measure, png_decode_into},
-    {"\xff\xd8\xff", jpeg_measure, jpeg_decode_into},
-    {"RIFF....WEBP", webp_measure, webp_decode_into},
-    {"\xabKTX 20\xbb\r\n\x1a\n", ktx_measure, ktx_decode_into},
+    {"\x89PNG", png_measure, png_decode_into, png_read_notes},
+    {"\xff\xd8\xff", jpeg_measure, jpeg_decode_into, jpeg_read_notes},
+    {"RIFF....WEBP", webp_measure, webp_decode_into, webp_read_notes},
+    {"\xabKTX 20\xbb\r\n\x1a\n", ktx_measure, ktx_decode_into, NULL},
 };
 
 // A dot stands for any byte.
@@ -51,6 +50,27 @@ bool image_decode(struct image *image, struct bytes file, struct error *err)
     return ok;
 }
 
+bool image_has_notes(struct bytes file)
+{
+    const struct texture_format *format = find_texture_format(file);
+    return format && format->read_notes;
+}
+
+struct image_notes image_read_notes(struct bytes file)
+{
+    struct image_notes notes = {0};
+    if (image_has_notes(file))
+        find_texture_format(file)->read_notes(&notes, file);
+    return notes;
+}
+
+void image_notes_destroy(struct image_notes *notes)
+{
+    free(notes->exif.data);
+    free(notes->icc.data);
+    *notes = (struct image_notes){0};
+}
+
 static bool decode_radiance(struct image *image, struct bytes file, struct error *err)
 {
     if (starts_with(file, "#?"))
@@ -60,15 +80,22 @@ static bool decode_radiance(struct image *image, struct bytes file, struct error
     return fail(err, "not a Radiance (.hdr) or OpenEXR (.exr) image");
 }
 
+bool image_decode_radiance(struct image *image, struct bytes file, struct error *err)
+{
+    *image = (struct image){0};
+    bool ok = decode_radiance(image, file, err);
+    if (!ok)
+        image_destroy(image);
+    return ok;
+}
+
 bool image_read_radiance(struct image *image, const char *path, struct error *err)
 {
     *image = (struct image){0};
     struct bytes file;
-    if (!file_read(&file, path, radiance_file_limit_bytes, err))
+    if (!file_read(&file, path, IMAGE_RADIANCE_LIMIT_BYTES, err))
         return false;
-    bool ok = decode_radiance(image, file, err);
+    bool ok = image_decode_radiance(image, file, err);
     free(file.data);
-    if (!ok)
-        image_destroy(image);
     return ok || fail_within(err, "%s", path);
 }

@@ -28,7 +28,10 @@ bool image_decode(struct image *image, struct bytes file, struct error *err);
 // The size that image_decode would give, from the header alone. Leaves `pixels` NULL.
 bool image_measure(struct image *image, struct bytes file, struct error *err);
 
-// An environment: .hdr or .exr, to IMAGE_RGBA32F. Errors name the file.
+#define IMAGE_RADIANCE_LIMIT_BYTES ((size_t)1 << 31)
+
+// An environment: .hdr or .exr, to IMAGE_RGBA32F. The second's errors name the file.
+bool image_decode_radiance(struct image *image, struct bytes file, struct error *err);
 bool image_read_radiance(struct image *image, const char *path, struct error *err);
 
 // By extension: .png, .jpg and .webp from IMAGE_RGBA8 (JPEG drops alpha), .exr from IMAGE_RGBA32F.

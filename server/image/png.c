@@ -2,7 +2,7 @@
 
 #include "image/codecs.h"
 
-// Bounds what compressed text and profiles, which nothing reads, may inflate to.
+// Bounds what compressed text and profiles may inflate to.
 enum { CHUNK_LIMIT_BYTES = 64 << 20 };
 
 static int open_png(spng_ctx **png, struct bytes file)
@@ -39,4 +39,18 @@ bool png_decode_into(const struct image *image, struct bytes file, struct error 
         status = spng_decode_image(png, image->pixels, (size_t)image->width * image->height * 4,
                                    SPNG_FMT_RGBA8, SPNG_DECODE_TRNS);
     return close_png(png, status, err);
+}
+
+// As in browsers, an eXIf chunk after the pixels does not count.
+void png_read_notes(struct image_notes *notes, struct bytes file)
+{
+    spng_ctx *png;
+    struct spng_exif exif;
+    struct spng_iccp icc;
+    bool is_open = open_png(&png, file) == 0;
+    if (is_open && spng_get_exif(png, &exif) == 0)
+        notes->exif = memory_copy(exif.data, exif.length);
+    if (is_open && spng_get_iccp(png, &icc) == 0)
+        notes->icc = memory_copy(icc.profile, icc.profile_len);
+    spng_ctx_free(png);
 }

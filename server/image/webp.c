@@ -1,4 +1,5 @@
 #include <webp/decode.h>
+#include <webp/demux.h>
 
 #include "image/codecs.h"
 
@@ -17,4 +18,22 @@ bool webp_decode_into(const struct image *image, struct bytes file, struct error
     return WebPDecodeRGBAInto(file.data, file.size, image->pixels, row_bytes * image->height,
                               (int)row_bytes)
            || fail(err, "broken WebP: it is cut short or damaged");
+}
+
+static struct bytes copy_chunk(const WebPDemuxer *webp, const char *name)
+{
+    WebPChunkIterator found;
+    if (!WebPDemuxGetChunk(webp, name, 1, &found))
+        return (struct bytes){0};
+    struct bytes copy = memory_copy(found.chunk.bytes, found.chunk.size);
+    WebPDemuxReleaseChunkIterator(&found);
+    return copy;
+}
+
+void webp_read_notes(struct image_notes *notes, struct bytes file)
+{
+    WebPDemuxer *webp = WebPDemux(&(WebPData){file.data, file.size});
+    if (webp)
+        *notes = (struct image_notes){copy_chunk(webp, "EXIF"), copy_chunk(webp, "ICCP")};
+    WebPDemuxDelete(webp);
 }

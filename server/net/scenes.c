@@ -2,7 +2,7 @@
 
 #include "catalog/catalog.h"
 
-static bool add_scene_names(cJSON *array, const char *const *names)
+static bool add_scene_names(cJSON *array, char *const *names)
 {
     for (; *names; names++) {
         cJSON *entry = cJSON_CreateObject();
@@ -12,20 +12,25 @@ static bool add_scene_names(cJSON *array, const char *const *names)
     return true;
 }
 
-static bool add_strings(cJSON *array, const char *const *strings)
+static bool add_strings(cJSON *array, char *const *strings)
 {
     while (*strings && cJSON_AddItemToArray(array, cJSON_CreateString(*strings)))
         strings++;
     return !*strings;
 }
 
-static cJSON *scenes_list(const struct catalog *catalog)
+static cJSON *scenes_list(struct catalog *catalog, struct error *err)
 {
+    char **models = catalog_names(catalog, ASSET_MODEL, err);
+    char **maps = catalog_names(catalog, ASSET_ENVIRONMENT, err);
     cJSON *list = cJSON_CreateObject();
     cJSON *scenes = cJSON_AddArrayToObject(list, "scenes");
     cJSON *environments = cJSON_AddArrayToObject(list, "environments");
-    if (scenes && environments && add_scene_names(scenes, catalog_scene_names(catalog))
-        && add_strings(environments, catalog_environment_names(catalog)))
+    bool ok = models && maps && scenes && environments && add_scene_names(scenes, models)
+              && add_strings(environments, maps);
+    free(models);
+    free(maps);
+    if (ok)
         return list;
     cJSON_Delete(list);
     return NULL;
@@ -58,7 +63,8 @@ static cJSON *scenes_describe(struct catalog *catalog, const char *name, struct 
 
 bool scenes_get(struct call *call)
 {
-    return reply_json(&call->reply, MHD_HTTP_OK, scenes_list(call->desk->catalog), &call->err);
+    return reply_json(&call->reply, MHD_HTTP_OK, scenes_list(call->desk->catalog, &call->err),
+                      &call->err);
 }
 
 bool scene_get(struct call *call)

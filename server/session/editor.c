@@ -102,10 +102,13 @@ static struct message *make_answer(const struct session *session, const struct r
 {
     const struct hub *hub = session->hub;
     const struct view *view = &session->draft.view;
+    char first_scene[ASSET_NAME_BYTES] = "";
+    if (!view->scene)
+        catalog_listed_name(hub->catalog, ASSET_MODEL, NULL, first_scene, &(struct error){0});
     struct answer answer = {
         .id = request->id,
         .revision = &session->newest.revision,
-        .scene = view->scene ? view->scene : catalog_scene_names(hub->catalog)[0],
+        .scene = view->scene ? view->scene : first_scene,
         .clamped = change->clamped,
         .restarted = change->effect == VIEW_RESTARTED,
         .shown = session->shown_revision == session->newest.revision.number,

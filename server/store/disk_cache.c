@@ -15,6 +15,7 @@
 struct header {
     uint64_t identity; // of the key and the program
     uint64_t sources_bytes;
+    char contents[HASH_DIGITS];
 };
 
 struct entry_name {
@@ -84,7 +85,8 @@ static bool is_intact(struct bytes file)
 static void walk_preamble(struct flat *flat, struct header *header, struct sources *sources)
 {
     flat_value(flat, *header);
-    flat_array(flat, sources->list.data, header->sources_bytes);
+    if (header->sources_bytes)
+        flat_array(flat, sources->list.data, header->sources_bytes);
 }
 
 static struct sources read_preamble(struct flat *flat, struct header *header)
@@ -100,15 +102,25 @@ struct sources disk_cache_sources(struct bytes mapping)
     return read_preamble(&(struct flat){.mapping = mapping}, &(struct header){0});
 }
 
-static bool is_current(struct flat *flat, uint64_t identity)
+struct hash disk_cache_contents(struct bytes mapping)
+{
+    struct hash contents = {0};
+    memcpy(contents.text, ((const struct header *)mapping.data)->contents, HASH_DIGITS);
+    return contents;
+}
+
+static bool is_current(struct flat *flat, uint64_t identity, const struct hash *contents)
 {
     struct header header = {0};
     struct sources sources = read_preamble(flat, &header);
-    return !flat->failed && header.identity == identity && is_intact(flat->mapping)
-           && sources_unchanged(&sources);
+    return !flat->failed && header.identity == identity
+           && (contents ? hash_equal(*contents, disk_cache_contents(flat->mapping))
+                        : sources_unchanged(&sources))
+           && is_intact(flat->mapping);
 }
 
-bool disk_cache_map(struct flat *flat, const struct disk_cache *cache, const char *key)
+bool disk_cache_map(struct flat *flat, const struct disk_cache *cache, const char *key,
+                    const struct hash *contents)
 {
     *flat = (struct flat){0};
     int folder = folder_open(cache->folder);
@@ -119,7 +131,7 @@ bool disk_cache_map(struct flat *flat, const struct disk_cache *cache, const cha
     if (file < 0)
         return false;
     flat->mapping = map_file(file);
-    bool found = flat->mapping.data && is_current(flat, identity_of(cache, key));
+    bool found = flat->mapping.data && is_current(flat, identity_of(cache, key), contents);
     if (found)
         futimens(file, NULL); // eviction goes by this
     else
@@ -138,8 +150,9 @@ static void walk_entry(struct flat *flat, const struct disk_cache *cache,
                        const struct disk_entry *entry)
 {
     struct sources sources = entry->sources;
-    walk_preamble(flat, &(struct header){identity_of(cache, entry->key), sources.list.size},
-                  &sources);
+    struct header header = {identity_of(cache, entry->key), .sources_bytes = sources.list.size};
+    memcpy(header.contents, entry->contents.text, HASH_DIGITS);
+    walk_preamble(flat, &header, &sources);
     entry->walk(flat, entry->object);
     uint64_t checksum = flat->file ? XXH3_64bits_digest(flat->checksum) : 0;
     flat_value(flat, checksum);
@@ -182,7 +195,7 @@ bool disk_cache_write(const struct disk_cache *cache, const struct disk_entry *e
     if (measure.offset > cache->limit_bytes)
         return fail_as(err, ERROR_LIMIT, "it takes %zu MiB, and the cache's limit is %" PRIu64,
                        (measure.offset >> 20) + 1, cache->limit_bytes >> 20);
-    if (!sources_unchanged(&entry->sources))
+    if (entry->sources.list.size && !sources_unchanged(&entry->sources))
         return fail(err, "its files changed while it loaded");
     int folder = folder_create(cache->folder) ? folder_open(cache->folder) : -1;
     bool ok =

@@ -17,18 +17,22 @@ bool disk_cache_create(struct disk_cache *cache, const char *parent, const char 
 void disk_cache_destroy(struct disk_cache *cache);
 
 // False if the entry is absent, stale, damaged or another user's. Otherwise *flat is ready for the
-// object's walk, and its mapping goes to disk_cache_unmap.
-bool disk_cache_map(struct flat *flat, const struct disk_cache *cache, const char *key);
+// object's walk, and its mapping goes to disk_cache_unmap. With `contents`, an entry is stale if it
+// was made from others; with NULL, if its sources have changed.
+bool disk_cache_map(struct flat *flat, const struct disk_cache *cache, const char *key,
+                    const struct hash *contents);
 void disk_cache_unmap(struct bytes mapping);
 
 // What a mapped entry was made from. It borrows the mapping.
 struct sources disk_cache_sources(struct bytes mapping);
+struct hash disk_cache_contents(struct bytes mapping);
 
 struct disk_entry {
     const char *key;
-    struct sources sources;
+    struct sources sources; // empty for an entry that is only found by its contents
     void (*walk)(struct flat *flat, void *object);
     void *object;
+    struct hash contents; // of the sources
 };
 
 // Replaces the entry whole or not at all, after evicting the least recently used to make room.

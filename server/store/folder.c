@@ -3,10 +3,12 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -33,6 +35,33 @@ int folder_open(const char *path)
     close(folder);
     errno = EPERM;
     return -1;
+}
+
+static int remove_entry(const char *path, const struct stat *status __attribute__((unused)),
+                        int kind __attribute__((unused)), struct FTW *walk __attribute__((unused)))
+{
+    return remove(path);
+}
+
+void folder_remove(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+void folder_remove_older(const char *path, unsigned age_s)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        char inner[PATH_MAX];
+        struct stat status;
+        if (entry->d_name[0] != '.'
+            && snprintf(inner, sizeof inner, "%s/%s", path, entry->d_name) < PATH_MAX
+            && lstat(inner, &status) == 0 && status.st_mtime + age_s < time(NULL))
+            folder_remove(inner);
+    }
+    closedir(folder);
 }
 
 struct listed_file {

@@ -1,4 +1,4 @@
-// A cache's folder. On failure, errno says why.
+// The folders of caches and of the store. On failure, errno says why.
 #pragma once
 
 #include <stdbool.h>
@@ -12,6 +12,12 @@ bool folder_create(const char *path);
 
 // A descriptor, or -1 for a link or another user's folder. Takes away others' access to it.
 int folder_open(const char *path);
+
+// With all that it holds. Follows no link.
+void folder_remove(const char *path);
+
+// The same for each entry of a folder that has not been modified for so long.
+void folder_remove_older(const char *path, unsigned age_s);
 
 // Removes the files that were touched longest ago, until the rest fit.
 void folder_trim(int folder, uint64_t limit_bytes);

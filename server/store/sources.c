@@ -1,6 +1,7 @@
 #include "store/sources.h"
 
 #include <limits.h>
+#include <search.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -70,29 +71,85 @@ void sources_add(struct sources *sources, const char *path)
     append(sources, path, strlen(path) + 1);
 }
 
-bool sources_unchanged(const struct sources *sources)
+struct source {
+    const uint8_t *stamp; // unaligned
+    const char *path;
+};
+
+// Begin with zero. A list that came from a file may be cut anywhere.
+static bool next_source(const struct sources *sources, struct source *source)
 {
     struct bytes list = sources->list;
-    uint64_t stamp;
-    if (sources->incomplete || list.size == 0 || list.data[list.size - 1] != 0)
+    size_t at = source->path ? (size_t)((uint8_t *)strchr(source->path, 0) - list.data) + 1 : 0;
+    if (list.size - at <= sizeof(uint64_t) || list.data[list.size - 1] != 0)
         return false;
-    for (size_t at = 0; at < list.size;) {
-        if (list.size - at <= sizeof stamp)
-            return false;
-        memcpy(&stamp, list.data + at, sizeof stamp);
-        const char *path = (const char *)list.data + at + sizeof stamp;
-        if (source_stamp(path) != stamp)
-            return false;
-        at += sizeof stamp + strlen(path) + 1;
-    }
+    *source = (struct source){list.data + at, (const char *)list.data + at + sizeof(uint64_t)};
     return true;
 }
 
-uint64_t sources_hash(const struct sources *sources, uint64_t seed)
+bool sources_unchanged(const struct sources *sources)
 {
-    if (sources->incomplete)
-        arc4random_buf(&seed, sizeof seed);
-    return XXH3_64bits_withSeed(sources->list.data, sources->list.size, seed);
+    struct source source = {0};
+    while (next_source(sources, &source)) {
+        uint64_t stamp = source_stamp(source.path);
+        if (memcmp(&stamp, source.stamp, sizeof stamp) != 0)
+            return false;
+    }
+    return source.path && !sources->incomplete;
+}
+
+uint64_t sources_stamp(const struct sources *sources)
+{
+    uint64_t all = 0;
+    for (struct source source = {0}; next_source(sources, &source);)
+        all = XXH3_64bits_withSeed(&(uint64_t){source_stamp(source.path)}, sizeof(uint64_t), all);
+    return all;
+}
+
+static int compare_stamps(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(uint64_t));
+}
+
+// A file that is listed twice, or by a link too, has one stamp and counts once.
+static bool add_contents(struct hash *all, void **seen, struct source source)
+{
+    struct stat status;
+    if (stat(source.path, &status) != 0 || !S_ISREG(status.st_mode)
+        || tfind(source.stamp, seen, compare_stamps))
+        return true;
+    struct hash one;
+    if (!tsearch(source.stamp, seen, compare_stamps) || !hash_file(&one, source.path))
+        return false;
+    *all = *all->text ? hash_pair(*all, one) : one;
+    return true;
+}
+
+struct hash sources_hash(const struct sources *sources)
+{
+    struct hash all = {0};
+    void *seen = NULL;
+    bool ok = true;
+    for (struct source source = {0}; ok && next_source(sources, &source);)
+        ok = add_contents(&all, &seen, source);
+    tdestroy(seen, memory_keep);
+    return ok && *all.text && sources_unchanged(sources) ? all : hash_random();
+}
+
+struct sources sources_copy(const struct sources *sources)
+{
+    struct sources copy = {.incomplete = sources->incomplete};
+    if (sources->list.size)
+        append(&copy, sources->list.data, sources->list.size);
+    return copy;
+}
+
+struct sources sources_renew(const struct sources *sources)
+{
+    struct sources renewed = {.incomplete = sources->incomplete};
+    for (struct source source = {0}; next_source(sources, &source);)
+        sources_add(&renewed, source.path);
+    return renewed;
 }
 
 void sources_destroy(struct sources *sources)

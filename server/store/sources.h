@@ -1,7 +1,7 @@
 // The files that a result came from, as they were just before they were read. Zero is empty.
 #pragma once
 
-#include "base/memory.h"
+#include "store/hash.h"
 
 struct sources {
     struct bytes list; // for each, a stamp and then an absolute path with its NUL
@@ -17,7 +17,16 @@ void sources_add(struct sources *sources, const char *path);
 
 bool sources_unchanged(const struct sources *sources);
 
-// Equal for the same files in the same state. An incomplete list gets a random number.
-uint64_t sources_hash(const struct sources *sources, uint64_t seed);
+// A hash of the stamps that the files have now.
+uint64_t sources_stamp(const struct sources *sources);
+
+// Of the files' contents alone, so it is the same on any machine. For one file it is that file's.
+// Reads them all, and is random if they are no longer as they were listed.
+struct hash sources_hash(const struct sources *sources);
+
+struct sources sources_copy(const struct sources *sources);
+
+// The same files, as they are now.
+struct sources sources_renew(const struct sources *sources);
 
 void sources_destroy(struct sources *sources);

@@ -1,12 +1,12 @@
 #include "base/sandbox.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "store/folder.h"
 
 int sandbox_enter(void **state)
 {
@@ -15,15 +15,10 @@ int sandbox_enter(void **state)
     return folder && mkdtemp(folder) ? chdir(folder) : -1;
 }
 
-static int remove_entry(const char *path, const struct stat *status __attribute__((unused)),
-                        int kind __attribute__((unused)), struct FTW *walk __attribute__((unused)))
-{
-    return remove(path);
-}
-
 int sandbox_leave(void **state)
 {
-    int status = chdir("/") || nftw(*state, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    int status = chdir("/");
+    folder_remove(*state);
     free(*state);
     return status;
 }

@@ -8,6 +8,7 @@
 
 #include "catalog/catalog.h"
 #include "catalog/search.h"
+#include "catalog/stock.h"
 
 #define PATHS(...) (const char *const[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__}))
 
@@ -30,29 +31,11 @@ static struct catalog *open_catalog(const char *const *paths, size_t count)
     return catalog;
 }
 
-static const void *released(const void *loaded)
-{
-    cache_release(loaded);
-    return loaded;
-}
-
-// Under the default budget, what these tests load stays until the catalog goes.
-#define PEEK(kind, catalog, name, err)                                                             \
-    released(catalog_##kind(catalog, name, (struct stage_listener){0}, err))
-
-static void expect_names(const char *const *names, const char *wanted)
-{
-    char joined[256] = "";
-    for (; *names; names++)
-        snprintf(strchr(joined, 0), sizeof joined - strlen(joined), "%s;", *names);
-    assert_string_equal(joined, wanted);
-}
-
 TEST(with_no_files_it_offers_what_is_built_in)
 {
     struct catalog *catalog = open_catalog(NULL, 0);
-    expect_names(catalog_scene_names(catalog), "demo;");
-    expect_names(catalog_environment_names(catalog), "studio;outdoor;uniform;none;");
+    expect_names(catalog, ASSET_MODEL, "demo;");
+    expect_names(catalog, ASSET_ENVIRONMENT, "studio;outdoor;uniform;none;");
     struct error err;
     const struct environment *uniform = PEEK(environment, catalog, "uniform", &err);
     expect_ok(uniform, &err);
@@ -70,8 +53,8 @@ TEST(files_are_named_by_stem_in_the_order_given)
     assert_int_equal(symlink("..", "shop/b/up"), 0);
     assert_int_equal(symlink("absent", "shop/broken.glb"), 0);
     struct catalog *catalog = open_catalog(PATHS("z.gltf", "shop/", "./shop/a.glb"));
-    expect_names(catalog_scene_names(catalog), "z;a;Sofa v1.2;");
-    expect_names(catalog_environment_names(catalog), "a;studio;outdoor;uniform;none;");
+    expect_names(catalog, ASSET_MODEL, "z;a;Sofa v1.2;");
+    expect_names(catalog, ASSET_ENVIRONMENT, "a;studio;outdoor;uniform;none;");
     struct error err;
     expect_error(PEEK(environment, catalog, "studio", &err), &err, "shop/studio.exr");
     catalog_destroy(catalog);
@@ -84,7 +67,7 @@ TEST(of_a_model_in_several_formats_gltf_has_the_stem)
     for (size_t i = 0; i < COUNT_OF(files); i++)
         sandbox_write(files[i], "");
     struct catalog *catalog = open_catalog(PATHS("all", "all/lamp.fbx"));
-    expect_names(catalog_scene_names(catalog), "bed;bed.stl;lamp;lamp.fbx;lamp.ply;");
+    expect_names(catalog, ASSET_MODEL, "bed;bed.stl;lamp;lamp.fbx;lamp.ply;");
     struct error err;
     expect_error(PEEK(scene, catalog, "lamp", &err), &err, "all/lamp.glb");
     catalog_destroy(catalog);
@@ -98,13 +81,13 @@ TEST(models_that_share_a_stem_go_by_more_of_their_paths)
     for (size_t i = 0; i < COUNT_OF(files); i++)
         sandbox_write(files[i], "");
     struct catalog *catalog = open_catalog(PATHS("all", "./all/c"));
-    expect_names(catalog_scene_names(catalog),
-                 "a/x/chair.glb;b/x/chair.glb;c/chair.glb;chair.gltf;stool;");
-    expect_names(catalog_environment_names(catalog),
-                 "d/sky.hdr;e/sky.hdr;studio;outdoor;uniform;none;");
+    expect_names(catalog, ASSET_MODEL, "a/x/chair.glb;b/x/chair.glb;c/chair.glb;chair.gltf;stool;");
+    expect_names(catalog, ASSET_ENVIRONMENT, "d/sky.hdr;e/sky.hdr;studio;outdoor;uniform;none;");
     struct error err;
+    char **names = catalog_names(catalog, ASSET_MODEL, &err);
     for (size_t i = 0; i < 4; i++)
-        expect_error(PEEK(scene, catalog, catalog_scene_names(catalog)[i], &err), &err, files[i]);
+        expect_error(PEEK(scene, catalog, names[i], &err), &err, files[i]);
+    free(names);
     expect_error(PEEK(scene, catalog, "c/chair", &err), &err, "all/c/chair.glb");
     expect_error(PEEK(scene, catalog, "chair", &err), &err,
                  "as \"a/x/chair.glb\", \"chair.gltf\", \"c/chair.glb\" or \"b/x/chair.glb\"");
@@ -176,7 +159,7 @@ TEST(a_search_stops_at_its_depth_limit)
     struct error err;
     expect_error(catalog_create(PATHS("d"), &err), &err, "nested more than 32 deep");
     struct catalog *catalog = open_catalog(PATHS("d/d"));
-    expect_names(catalog_scene_names(catalog), "deep;");
+    expect_names(catalog, ASSET_MODEL, "deep;");
     catalog_destroy(catalog);
 }
 

@@ -73,10 +73,11 @@ TEST(an_evicted_scene_comes_back_from_the_disk_cache_as_the_same_one)
     struct found mapped = load(catalog, "a");
     assert_true(!built.is_mapped && mapped.is_mapped);
     assert_int_equal(mapped.identity, built.identity);
-    assert_int_not_equal(load(catalog, "b").identity, built.identity);
+    assert_false(load(catalog, "b").is_mapped);
     wait_until_empty(catalog);
     write_product("a.gltf");
-    assert_int_not_equal(load(catalog, "a").identity, built.identity);
+    struct found rewritten = load(catalog, "a");
+    assert_true(!rewritten.is_mapped && rewritten.identity == built.identity);
     wait_until_empty(catalog);
     struct scene_memory memory = catalog_memory(catalog);
     assert_true(memory.loads == 4 && memory.evictions == 4 && memory.budget_bytes == 1 << 20);
@@ -115,11 +116,13 @@ static void *load_next(void *context)
 {
     struct stampede *stampede = context;
     struct error err;
-    const char *name = catalog_scene_names(stampede->catalog)[++stampede->next];
+    char **names = catalog_names(stampede->catalog, ASSET_MODEL, &err);
+    const char *name = names[++stampede->next];
     const struct scene *scene = catalog_scene(
         stampede->catalog, name, (struct stage_listener){hold_up_building, stampede}, &err);
     stampede->loaded_count += scene != NULL;
     cache_release(scene);
+    free(names);
     return NULL;
 }
 

@@ -69,7 +69,7 @@ static void expect_round_trip(const char *path)
     uint64_t built = summary_of(&scene);
     scene_destroy(&scene);
     struct flat flat;
-    assert_true(disk_cache_map(&flat, &cache, path));
+    assert_true(disk_cache_map(&flat, &cache, path, NULL));
     expect_ok(scene_restore(&scene, &flat, &err), &err);
     assert_int_equal(summary_of(&scene), built);
     scene_destroy(&scene);

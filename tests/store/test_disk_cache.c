@@ -50,7 +50,7 @@ static void expect_put(const struct disk_cache *cache, const char *key)
 static bool holds(const struct disk_cache *cache, const char *key)
 {
     struct flat flat;
-    if (!disk_cache_map(&flat, cache, key))
+    if (!disk_cache_map(&flat, cache, key, NULL))
         return false;
     struct note note;
     walk_note(&flat, &note);

@@ -1,0 +1,221 @@
+// The importers go by extensions, and read what is in a model's folder. So a parcel is laid out in
+// a folder of its own, where it can reach nothing else in the store.
+#include "catalog/parcel.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zip.h>
+
+#include "base/log.h"
+#include "catalog/fault.h"
+#include "scene/importers.h"
+#include "store/folder.h"
+
+enum { HEAD_BYTES = 4096, PIECE_BYTES = 64 << 10 };
+
+// What a ZIP may unpack to: the allowance plus so many times its size, up to the limit.
+static const uint64_t allowance_bytes = 64 << 20, bytes_per_byte = 64, limit_bytes = 4ull << 30;
+
+struct layout {
+    char folder[PATH_MAX];
+    char model[PATH_MAX], rival[PATH_MAX]; // the rival has as good a claim to be the model
+    uint64_t room_bytes;
+};
+
+static bool fail_to_unpack(struct error *err)
+{
+    return fail_as(err, ERROR_INTERNAL, "cannot unpack the upload: %s", strerror(errno));
+}
+
+// ---- One file ----
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+// A binary STL may begin with anything, but states its size.
+static bool is_binary_stl(const char *head, uint64_t size_bytes)
+{
+    uint32_t triangle_count;
+    memcpy(&triangle_count, head + 80, sizeof triangle_count);
+    return size_bytes == 84 + 50 * (uint64_t)triangle_count;
+}
+
+// OBJ has no signature. NULL for a file that is not text either.
+static const char *extension_of(const char *head, uint64_t size_bytes)
+{
+    static const char *const signatures[][2] = {
+        {"glTF", ".glb"},        {"{", ".gltf"},    {"PK\3\4", ".zip"}, {"ply", ".ply"},
+        {"Kaydara FBX", ".fbx"}, {"; FBX", ".fbx"}, {"solid", ".stl"},
+    };
+    if (is_binary_stl(head, size_bytes))
+        return ".stl";
+    const char *text = starts_with(head, "\xef\xbb\xbf") ? head + 3 : head;
+    text += strspn(text, " \t\r\n");
+    for (size_t i = 0; i < COUNT_OF(signatures); i++)
+        if (starts_with(text, signatures[i][0]))
+            return signatures[i][1];
+    bool is_text = strlen(head) == (size_bytes < HEAD_BYTES ? size_bytes : HEAD_BYTES);
+    return is_text && (strstr(text, "\nv ") || (*text && strchr("#vmog", *text))) ? ".obj" : NULL;
+}
+
+static bool read_head(char head[HEAD_BYTES + 1], uint64_t *size_bytes, const char *path,
+                      struct error *err)
+{
+    FILE *file = fopen(path, "rbe");
+    struct stat status = {0};
+    bool ok = file && fstat(fileno(file), &status) == 0
+              && (fread(head, 1, HEAD_BYTES, file) > 0 || !ferror(file));
+    if (!ok)
+        fail_to_unpack(err);
+    if (file)
+        fclose(file);
+    *size_bytes = (uint64_t)status.st_size;
+    return ok;
+}
+
+// The file's name can become a node's, so it must not depend on the upload's.
+static bool link_alone(struct layout *layout, const char *path, const char *extension,
+                       struct error *err)
+{
+    char target[PATH_MAX];
+    return (snprintf(layout->model, PATH_MAX, "%s/model%s", layout->folder, extension) < PATH_MAX
+            && realpath(path, target) && symlink(target, layout->model) == 0)
+           || fail_to_unpack(err);
+}
+
+// ---- A ZIP ----
+
+// Lower is better: the shallowest, and then a glTF.
+static size_t rank_of(const char *path)
+{
+    size_t rank = model_is_foreign(path);
+    for (const char *slash = path; (slash = strchr(slash, '/')); slash++)
+        rank += 2;
+    return rank;
+}
+
+static void consider(struct layout *layout, const char *path)
+{
+    if (!*layout->model || rank_of(path) < rank_of(layout->model)) {
+        stpcpy(layout->model, path);
+        *layout->rival = 0;
+    } else if (rank_of(path) == rank_of(layout->model)) {
+        stpcpy(layout->rival, path);
+    }
+}
+
+static bool copy_out(struct layout *layout, zip_file_t *from, FILE *to, struct error *err)
+{
+    char piece[PIECE_BYTES];
+    for (zip_int64_t size; (size = zip_fread(from, piece, sizeof piece)) != 0;) {
+        if (size < 0)
+            return fail(err, "%s", zip_file_strerror(from));
+        if ((uint64_t)size > layout->room_bytes)
+            return fail_as(err, ERROR_LIMIT, "the ZIP unpacks to too much for its size");
+        layout->room_bytes -= (uint64_t)size;
+        if (fwrite(piece, 1, (size_t)size, to) != (size_t)size)
+            return fail_to_unpack(err);
+    }
+    return true;
+}
+
+// A link in the ZIP becomes a plain file, so no path can lead out of the folder.
+static bool extract(struct layout *layout, zip_t *zip, zip_uint64_t index, char *path,
+                    struct error *err)
+{
+    char *slash = strrchr(path, '/');
+    *slash = 0;
+    bool has_folder = folder_create(path);
+    *slash = '/';
+    FILE *to = has_folder ? fopen(path, "wbxe") : NULL;
+    if (!to)
+        return errno == EEXIST || errno == ENOTDIR || errno == ENAMETOOLONG
+                   ? fail(err, "%s", strerror(errno))
+                   : fail_to_unpack(err);
+    zip_file_t *from = zip_fopen_index(zip, index, 0);
+    bool ok = from ? copy_out(layout, from, to, err) : fail(err, "%s", zip_strerror(zip));
+    if (from)
+        zip_fclose(from);
+    return (fclose(to) == 0 || fail_to_unpack(err)) && ok;
+}
+
+static bool unpack_entry(struct layout *layout, zip_t *zip, zip_uint64_t index, struct error *err)
+{
+    const char *name = zip_get_name(zip, index, 0);
+    char path[PATH_MAX], *inner = path + strlen(layout->folder);
+    if (!name || snprintf(path, sizeof path, "%s/%s", layout->folder, name) >= PATH_MAX)
+        return fail(err, "the name of the ZIP's file %llu cannot be read",
+                    (unsigned long long)index);
+    for (char *c = inner; (c = strchr(c, '\\'));)
+        *c = '/';
+    if (strstr(inner, "/../") || starts_with(inner, "//"))
+        return fail(err, "\"%.200s\" is outside the ZIP's folder", name);
+    if (!*basename(inner) || *basename(inner) == '.' || starts_with(inner, "/__MACOSX/"))
+        return true;
+    if (model_is_named(basename(inner)))
+        consider(layout, path);
+    return extract(layout, zip, index, path, err) || fail_within(err, "%.200s", name);
+}
+
+static bool check_model(const struct layout *layout, struct error *err)
+{
+    size_t skip = strlen(layout->folder) + 1;
+    if (!*layout->model)
+        return fail(err, "the ZIP holds no .gltf, .glb, .obj, .stl, .ply or .fbx");
+    return !*layout->rival
+           || fail(err, "the ZIP holds more than one model: \"%.200s\" and \"%.200s\"",
+                   layout->model + skip, layout->rival + skip);
+}
+
+static bool unpack(struct layout *layout, const char *path, uint64_t size_bytes, struct error *err)
+{
+    int status;
+    zip_t *zip = zip_open(path, ZIP_RDONLY, &status);
+    if (!zip)
+        return fail(err, "broken ZIP: it is cut short or damaged");
+    layout->room_bytes = MIN(allowance_bytes + bytes_per_byte * size_bytes, limit_bytes);
+    zip_int64_t count = zip_get_num_entries(zip, 0);
+    bool ok = count <= PARCEL_FILE_LIMIT
+              || fail_as(err, ERROR_LIMIT, "the ZIP has more than %d files", PARCEL_FILE_LIMIT);
+    for (zip_int64_t i = 0; ok && i < count; i++)
+        ok = unpack_entry(layout, zip, (zip_uint64_t)i, err);
+    zip_discard(zip);
+    return ok && check_model(layout, err);
+}
+
+// ---- Either ----
+
+static bool lay_out(struct layout *layout, const char *path, struct error *err)
+{
+    char head[HEAD_BYTES + 1] = "";
+    uint64_t size_bytes;
+    if (!read_head(head, &size_bytes, path, err))
+        return false;
+    const char *extension = extension_of(head, size_bytes);
+    if (!extension)
+        return fail(err, "not a GLB, glTF, OBJ, STL, PLY or FBX model, nor a ZIP of one");
+    return strcmp(extension, ".zip") == 0 ? unpack(layout, path, size_bytes, err)
+                                          : link_alone(layout, path, extension, err);
+}
+
+bool parcel_read(struct model *model, const char *path, const char *name, struct store *store,
+                 struct error *err)
+{
+    struct layout layout = {0};
+    if (!store_scratch(store, layout.folder, err))
+        return false;
+    bool is_laid_out = lay_out(&layout, path, err);
+    bool ok = is_laid_out && model_read(model, layout.model, err);
+    if (is_laid_out && !ok) {
+        log_warning("%s: %s", name, err->message);
+        fault_hide_folders(err, layout.model);
+    }
+    folder_remove(layout.folder);
+    return ok || fail_within(err, "%s", name);
+}

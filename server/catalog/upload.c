@@ -1,0 +1,244 @@
+#include "catalog/upload.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/utf8.h"
+#include "catalog/internal.h"
+#include "image/photo.h"
+#include "store/folder.h"
+
+struct upload {
+    struct catalog *catalog;
+    char folder[PATH_MAX], path[PATH_MAX];
+    FILE *file;
+    uint64_t size_bytes, limit_bytes;
+};
+
+static bool fail_to_write(struct error *err)
+{
+    return fail_as(err, ERROR_INTERNAL, "cannot store the upload: %s", strerror(errno));
+}
+
+struct upload *upload_begin(struct catalog *catalog, uint64_t limit_bytes, struct error *err)
+{
+    struct upload *upload;
+    if (!allocate(upload, 1, err))
+        return NULL;
+    upload->catalog = catalog;
+    upload->limit_bytes = limit_bytes;
+    if (store_scratch(catalog->store, upload->folder, err)
+        && ((snprintf(upload->path, PATH_MAX, "%s/upload", upload->folder) < PATH_MAX
+             && (upload->file = fopen(upload->path, "wbxe")))
+            || fail_to_write(err)))
+        return upload;
+    upload_abort(upload);
+    return NULL;
+}
+
+bool upload_write(struct upload *upload, struct bytes piece, struct error *err)
+{
+    if (piece.size > upload->limit_bytes - upload->size_bytes)
+        return fail_as(err, ERROR_LIMIT, "the upload is larger than the limit of %" PRIu64 " bytes",
+                       upload->limit_bytes);
+    upload->size_bytes += piece.size;
+    return piece.size == 0 || fwrite(piece.data, 1, piece.size, upload->file) == piece.size
+           || fail_to_write(err);
+}
+
+void upload_abort(struct upload *upload)
+{
+    if (!upload)
+        return;
+    if (upload->file)
+        fclose(upload->file);
+    if (*upload->folder)
+        folder_remove(upload->folder);
+    free(upload);
+}
+
+static bool finish_writing(struct upload *upload, struct error *err)
+{
+    return (fflush(upload->file) == 0 || fail_to_write(err))
+           && (upload->size_bytes > 0 || fail(err, "the upload is empty"));
+}
+
+// ---- Named assets ----
+
+static bool is_plain_text(const char *text)
+{
+    const uint8_t *at = (const uint8_t *)text, *end = at + strlen(text);
+    for (size_t length; at < end; at += length)
+        if (*at < ' ' || *at == 0x7f || !(length = utf8_length(at, (size_t)(end - at))))
+            return false;
+    return true;
+}
+
+static bool check_name(const char *name, struct error *err)
+{
+    if (!*name || strlen(name) > UPLOAD_NAME_LIMIT_BYTES || !is_plain_text(name))
+        return fail(err, "a name must be 1 to %d bytes of UTF-8, with no control character",
+                    UPLOAD_NAME_LIMIT_BYTES);
+    if (strchr(name, '/') || name_pin(name, &(struct hash){0}))
+        return fail(err, "the name \"%s\" must have neither a slash nor a hash", name);
+    return (!strchr("._", *name) && strncmp(name, PICTURE_PREFIX, strlen(PICTURE_PREFIX)) != 0)
+           || fail(err, "the name \"%s\" must not begin with \".\", \"_\" or \"%s\"", name,
+                   PICTURE_PREFIX);
+}
+
+// It stays loaded under its hash, so the first view of it does not wait.
+static bool try_loading(const struct origin *origin, struct catalog *catalog, struct error *err)
+{
+    const struct loaded *loaded = origin_load(origin, catalog, (struct stage_listener){0}, err);
+    bool ok = loaded && kind_check(loaded, catalog, origin->name, err);
+    cache_release(loaded);
+    if (!ok && (err->code == ERROR_NOT_FOUND || err->code == ERROR_FORBIDDEN))
+        err->code = ERROR_INVALID;
+    return ok;
+}
+
+// So that views that are pinned to it go on working.
+static bool keep_version(struct store *store, const struct origin *next, struct error *err)
+{
+    struct store_value old;
+    char key[VERSION_KEY_BYTES];
+    if (!store_get(store, kinds[next->kind].space, next->name, &old, err))
+        return err->code == ERROR_NOT_FOUND;
+    return hash_equal(old.blob, next->hash)
+           || store_put(store, VERSION_SPACE, version_key(key, next->kind, next->name, old.blob),
+                        old, NULL, err);
+}
+
+// The upload is in by now, and the next one trims again.
+static void trim(struct store *store, const char *space, uint64_t limit_mib)
+{
+    struct error err;
+    if (!store_trim(store, space, limit_mib << 20, &err))
+        log_warning("%s", err.message);
+}
+
+static bool publish(const struct origin *origin, struct catalog *catalog, struct error *err)
+{
+    struct store *store = catalog->store;
+    struct error loss; // an old version whose file is gone must not block a new one
+    pthread_mutex_lock(&catalog->uploading);
+    if (!keep_version(store, origin, &loss))
+        log_warning("the old version of %s is not kept: %s", origin->name, loss.message);
+    bool ok = store_put(store, kinds[origin->kind].space, origin->name,
+                        (struct store_value){.blob = origin->hash}, origin->path, err)
+              && rosters_update(catalog, err);
+    trim(store, VERSION_SPACE, UPLOAD_VERSIONS_MIB);
+    pthread_mutex_unlock(&catalog->uploading);
+    return ok;
+}
+
+bool upload_commit(struct upload *upload, enum asset_kind kind, const char *name,
+                   struct uploaded *uploaded, struct error *err)
+{
+    struct origin origin = {kind, .place = ORIGIN_STORED};
+    snprintf(origin.name, sizeof origin.name, "%s", name);
+    stpcpy(origin.path, upload->path);
+    bool ok = check_name(name, err) && finish_writing(upload, err)
+              && (hash_file(&origin.hash, origin.path) || fail_to_write(err))
+              && try_loading(&origin, upload->catalog, err)
+              && publish(&origin, upload->catalog, err);
+    *uploaded = (struct uploaded){.hash = origin.hash};
+    stpcpy(uploaded->name, origin.name);
+    upload_abort(upload);
+    return ok;
+}
+
+// ---- Visitors' pictures ----
+
+struct cleaning {
+    const struct upload *upload;
+    struct uploaded *uploaded;
+};
+
+// Replaces the file, so the original and what it says of its owner never enter the store.
+static bool clean_picture(void *context, struct error *err)
+{
+    const struct cleaning *cleaning = context;
+    const char *path = cleaning->upload->path;
+    struct bytes original;
+    struct photo photo = {0};
+    if (!file_read(&original, path, SIZE_MAX - 1, err))
+        return fail_to_write(err);
+    bool ok = photo_clean(&photo, original, err)
+              && (file_write(path, photo.file, err) || fail_to_write(err));
+    if (ok)
+        *cleaning->uploaded = (struct uploaded){
+            .hash = hash_bytes(photo.file), .width = photo.width, .height = photo.height};
+    free(original.data);
+    free(photo.file.data);
+    return ok;
+}
+
+bool upload_commit_picture(struct upload *upload, struct uploaded *uploaded, struct error *err)
+{
+    struct catalog *catalog = upload->catalog;
+    gate_enter(&catalog->picture_gate);
+    bool ok = finish_writing(upload, err)
+              && gate_run(&catalog->picture_gate, clean_picture,
+                          &(struct cleaning){upload, uploaded}, err);
+    gate_leave(&catalog->picture_gate);
+    if (ok) {
+        snprintf(uploaded->name, sizeof uploaded->name, PICTURE_PREFIX "%s", hash_random().text);
+        ok = store_put(catalog->store, PICTURE_SPACE, uploaded->name,
+                       (struct store_value){.blob = uploaded->hash}, upload->path, err);
+        trim(catalog->store, PICTURE_SPACE, UPLOAD_PICTURES_MIB);
+    }
+    upload_abort(upload);
+    return ok;
+}
+
+// ---- Removing ----
+
+struct version_search {
+    char start[VERSION_KEY_BYTES];
+    struct roster found;
+};
+
+static bool note_version(void *context, const char *key, struct hash blob, struct error *err)
+{
+    struct version_search *search = context;
+    return strncmp(key, search->start, strlen(search->start)) != 0
+           || roster_append(&search->found, key, blob, err);
+}
+
+static bool remove_upload(struct catalog *catalog, const struct origin *origin, struct error *err)
+{
+    struct version_search search = {0};
+    version_key(search.start, origin->kind, origin->name, (struct hash){0});
+    pthread_mutex_lock(&catalog->uploading);
+    bool ok = store_list(catalog->store, VERSION_SPACE, note_version, &search, err);
+    for (size_t i = 0; ok && i < search.found.count; i++)
+        ok = store_remove(catalog->store, VERSION_SPACE, search.found.entries[i].name, err);
+    ok = ok && store_remove(catalog->store, kinds[origin->kind].space, origin->name, err)
+         && rosters_update(catalog, err);
+    pthread_mutex_unlock(&catalog->uploading);
+    roster_destroy(&search.found);
+    return ok;
+}
+
+bool catalog_remove(struct catalog *catalog, enum asset_kind kind, const char *name,
+                    struct error *err)
+{
+    struct origin origin;
+    if (!origin_find(&origin, catalog, kind, name, err))
+        return false;
+    record_release(origin.record);
+    if (*origin.pin.text)
+        return fail(err, "one version cannot be removed; give the name without its hash");
+    if (origin.place != ORIGIN_STORED)
+        return fail_as(err, ERROR_FORBIDDEN, "the %s \"%.200s\" is %s, and cannot be removed",
+                       kinds[kind].noun, origin.name,
+                       origin.place == ORIGIN_GIVEN ? "a given file" : "built in");
+    return origin_is_picture(&origin)
+               ? store_remove(catalog->store, PICTURE_SPACE, origin.name, err)
+               : remove_upload(catalog, &origin, err);
+}

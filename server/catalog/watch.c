@@ -1,0 +1,199 @@
+// Finds changes by looking. inotify would miss those on network file systems, in many containers'
+// mounts, and behind links.
+#include <math.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "catalog/internal.h"
+
+// The wait between looks grows with the files, so that looking takes a fiftieth of one core.
+static const double least_wait_s = 0.5, wait_per_look = 50;
+
+// New listings are put off while they keep changing, but for no more looks than this.
+enum { DELAY_LIMIT = 4 };
+
+struct watch {
+    pthread_t thread;
+    bool has_thread;
+    pthread_mutex_t lock;
+    pthread_cond_t stopped;
+    atomic_bool is_stopping;
+
+    // With the catalog's `looking`.
+    uint64_t last_digest, store_revision;
+    unsigned delay_count;
+    struct error search_failure;
+};
+
+static void shelves_destroy(struct shelves *shelves)
+{
+    for (int kind = 0; kind < ASSET_KIND_COUNT; kind++) {
+        for (struct asset **asset = shelves->of[kind].listed; asset && *asset; asset++)
+            record_release((*asset)->record);
+        shelf_destroy(&shelves->of[kind]);
+    }
+}
+
+static void pass_on_records(const struct shelf *from, const struct shelf *to)
+{
+    for (struct asset **asset = from->listed; *asset; asset++) {
+        struct asset *twin = shelf_twin(to, *asset);
+        if (twin && (twin->record = (*asset)->record))
+            record_retain(twin->record);
+    }
+}
+
+static bool is_on(const struct shelf *shelf, const struct asset *asset)
+{
+    const struct asset *twin = shelf_twin(shelf, asset);
+    return twin && strcmp(twin->name, asset->name) == 0;
+}
+
+static void announce_differences(struct catalog *catalog, enum asset_kind kind,
+                                 const struct shelf *old)
+{
+    const struct shelf *new = &catalog->shelves.of[kind];
+    for (struct asset **asset = new->listed; *asset; asset++)
+        if (!is_on(old, *asset))
+            catalog_announce(catalog, kind, (*asset)->name);
+    for (struct asset **asset = old->listed; *asset; asset++)
+        if (!shelf_listed(new, (*asset)->name))
+            catalog_announce(catalog, kind, (*asset)->name);
+    if (kind == ASSET_MODEL && strcmp(old->listed[0]->name, new->listed[0]->name) != 0)
+        catalog_announce(catalog, kind, NULL);
+}
+
+// Leaves the old ones in their place.
+static void replace_shelves(struct catalog *catalog, struct shelves *shelves)
+{
+    pthread_mutex_lock(&catalog->lock);
+    struct shelves old = catalog->shelves;
+    for (int kind = 0; kind < ASSET_KIND_COUNT; kind++)
+        pass_on_records(&old.of[kind], &shelves->of[kind]);
+    catalog->shelves = *shelves;
+    pthread_mutex_unlock(&catalog->lock);
+    *shelves = old;
+    for (int kind = 0; kind < ASSET_KIND_COUNT; kind++)
+        announce_differences(catalog, kind, &old.of[kind]);
+}
+
+// An editor may save a file by removing it first, and a product must not lose its file meanwhile.
+static bool has_settled(struct watch *watch, uint64_t digest)
+{
+    bool is_same = digest == watch->last_digest;
+    watch->last_digest = digest;
+    return is_same || watch->delay_count >= DELAY_LIMIT;
+}
+
+static void look_at_names(struct catalog *catalog)
+{
+    struct watch *watch = catalog->watch;
+    struct shelves shelves;
+    struct error err = {0};
+    bool ok = search_paths(&shelves, catalog->paths, false, &err);
+    if (!ok && strcmp(err.message, watch->search_failure.message) != 0)
+        log_warning("new and removed files are not noticed: %s", err.message);
+    watch->search_failure = ok ? (struct error){0} : err;
+    bool may_replace = ok && has_settled(watch, shelves.digest);
+    bool differs = ok && shelves.digest != catalog->shelves.digest;
+    if (differs && may_replace)
+        replace_shelves(catalog, &shelves);
+    watch->delay_count = differs && !may_replace ? watch->delay_count + 1 : 0;
+    shelves_destroy(&shelves);
+}
+
+static void look_at_store(struct catalog *catalog)
+{
+    uint64_t revision = store_revision(catalog->store);
+    struct error err;
+    if (revision != catalog->watch->store_revision && !rosters_update(catalog, &err))
+        log_warning("%s", err.message);
+    catalog->watch->store_revision = revision;
+}
+
+static double thread_time_s(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+// Documents come last, as they are checked against the rest. Returns the time that the search took.
+static double look(struct catalog *catalog)
+{
+    static const enum asset_kind order[] = {ASSET_IMAGE, ASSET_ENVIRONMENT, ASSET_MODEL,
+                                            ASSET_LIBRARY, ASSET_PRODUCT};
+    pthread_mutex_lock(&catalog->looking);
+    double start_s = thread_time_s();
+    look_at_names(catalog);
+    double search_s = thread_time_s() - start_s;
+    look_at_store(catalog);
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        for (struct asset **asset = catalog->shelves.of[order[i]].listed;
+             *asset && !catalog->watch->is_stopping; asset++)
+            record_look(catalog, order[i], *asset);
+    pthread_mutex_unlock(&catalog->looking);
+    return search_s;
+}
+
+void catalog_refresh(struct catalog *catalog)
+{
+    look(catalog);
+    uint64_t generation;
+    do {
+        generation = catalog->generation;
+        look(catalog);
+    } while (generation != catalog->generation);
+}
+
+static bool wait_for_turn(struct watch *watch, double wait_s)
+{
+    double end_s = clock_now_s() + wait_s;
+    struct timespec end = {(time_t)end_s, (long)(1e9 * (end_s - floor(end_s)))};
+    pthread_mutex_lock(&watch->lock);
+    for (int status = 0; status == 0 && !watch->is_stopping;)
+        status = pthread_cond_clockwait(&watch->stopped, &watch->lock, CLOCK_MONOTONIC, &end);
+    pthread_mutex_unlock(&watch->lock);
+    return !watch->is_stopping;
+}
+
+static void *keep_looking(void *context)
+{
+    struct catalog *catalog = context;
+    for (double search_s = 0;
+         wait_for_turn(catalog->watch, fmax(least_wait_s, wait_per_look * search_s));)
+        search_s = look(catalog);
+    return NULL;
+}
+
+bool watch_start(struct catalog *catalog, struct error *err)
+{
+    if (!allocate(catalog->watch, 1, err)
+        || !search_paths(&catalog->shelves, catalog->paths, true, err))
+        return false;
+    struct watch *watch = catalog->watch;
+    watch->store_revision = store_revision(catalog->store);
+    if (!rosters_update(catalog, err))
+        return false;
+    if (!catalog->serves_clients)
+        return true;
+    int status = pthread_create(&watch->thread, NULL, keep_looking, catalog);
+    watch->has_thread = status == 0;
+    return watch->has_thread
+           || fail_as(err, ERROR_INTERNAL, "cannot start a thread: %s", strerror(status));
+}
+
+void watch_stop(struct catalog *catalog)
+{
+    struct watch *watch = catalog->watch;
+    if (watch && watch->has_thread) {
+        pthread_mutex_lock(&watch->lock);
+        watch->is_stopping = true;
+        pthread_cond_signal(&watch->stopped);
+        pthread_mutex_unlock(&watch->lock);
+        pthread_join(watch->thread, NULL);
+    }
+    free(watch);
+    shelves_destroy(&catalog->shelves);
+}

@@ -1,0 +1,15 @@
+// Share links: short ids for the text of views. Any thread; each call waits for the disk.
+#pragma once
+
+#include "store/store.h"
+
+enum { LINK_ID_BYTES = 13, LINK_TEXT_BYTES = 64 << 10 };
+
+// Past this, the links that were opened longest ago are dropped.
+enum { LINKS_LIMIT_BYTES = 1 << 30 };
+
+// Equal texts get equal ids, of 12 characters from [A-Za-z0-9_-].
+bool link_save(struct store *store, const char *text, char id[LINK_ID_BYTES], struct error *err);
+
+// For free(). NULL on failure.
+char *link_load(struct store *store, const char *id, struct error *err);

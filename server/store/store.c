@@ -1,0 +1,399 @@
+// Values are rows of an SQLite database, and blobs are files beside it. A blob is in place before
+// the row that names it is committed, and is unlinked only after the last such row's removal is.
+// Both happen under the database's write lock, so that processes cannot undo each other's work.
+#include "store/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sqlite3.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "store/folder.h"
+
+#define INDEX "index.sqlite"
+#define BLOBS "blobs"
+#define SCRATCH ".scratch" // hidden, in case the store is inside a folder that is served
+
+enum {
+    FOLDER_BYTES = PATH_MAX - 128,
+    BUSY_TIMEOUT_MS = 10000,
+    ROW_BYTES = 128, // what a row takes in the table and its indexes, besides its key and text
+    SCRATCH_LIFETIME_S = 24 * 3600,
+};
+
+// `used` is in hours, so that reading seldom writes. `loose` has the blobs that may have no row.
+static const char schema[] =
+    "CREATE TABLE IF NOT EXISTS items (space TEXT NOT NULL, key TEXT NOT NULL, text TEXT,"
+    "  blob TEXT, bytes INTEGER NOT NULL, used INTEGER NOT NULL, UNIQUE (space, key));"
+    "CREATE INDEX IF NOT EXISTS by_use ON items (space, used);"
+    "CREATE INDEX IF NOT EXISTS by_blob ON items (blob) WHERE blob IS NOT NULL;"
+    "CREATE TABLE IF NOT EXISTS totals (space TEXT PRIMARY KEY, bytes INTEGER NOT NULL);"
+    "CREATE TABLE IF NOT EXISTS loose (blob TEXT NOT NULL);"
+    "CREATE TRIGGER IF NOT EXISTS added AFTER INSERT ON items BEGIN"
+    "  INSERT INTO totals VALUES (new.space, new.bytes)"
+    "    ON CONFLICT (space) DO UPDATE SET bytes = bytes + new.bytes; END;"
+    "CREATE TRIGGER IF NOT EXISTS removed AFTER DELETE ON items BEGIN"
+    "  UPDATE totals SET bytes = bytes - old.bytes WHERE space = old.space;"
+    "  INSERT INTO loose SELECT old.blob WHERE old.blob IS NOT NULL; END;"
+    "PRAGMA user_version = 1;";
+
+#define THIS_HOUR "(strftime('%s', 'now') / 3600)"
+#define THIS_ITEM " WHERE space = ?1 AND key = ?2"
+
+struct store {
+    char folder[FOLDER_BYTES]; // empty for none
+    pthread_mutex_t lock;
+    sqlite3 *db; // NULL until there is one
+};
+
+// The parameters ?1 to ?5, of which a statement uses any.
+struct query {
+    const char *space, *key, *text, *blob;
+    int64_t bytes;
+    bool (*on_row)(void *context, sqlite3_stmt *row, struct error *err);
+    void *context;
+};
+
+static bool fail_in_database(sqlite3 *db, struct error *err)
+{
+    return fail_as(err, sqlite3_errcode(db) == SQLITE_BUSY ? ERROR_BUSY : ERROR_INTERNAL,
+                   "the store's index: %s", sqlite3_errmsg(db));
+}
+
+static bool fail_to_write(struct error *err)
+{
+    return fail_as(err, ERROR_INTERNAL, "cannot write in the data folder: %s", strerror(errno));
+}
+
+static bool run(sqlite3 *db, const char *sql, struct query query, struct error *err)
+{
+    sqlite3_stmt *statement;
+    if (sqlite3_prepare_v2(db, sql, -1, &statement, NULL) != SQLITE_OK)
+        return fail_in_database(db, err);
+    const char *texts[] = {query.space, query.key, query.text, query.blob};
+    for (int i = 0; i < 4; i++)
+        sqlite3_bind_text(statement, i + 1, texts[i], -1, SQLITE_STATIC);
+    sqlite3_bind_int64(statement, 5, query.bytes);
+    int status = SQLITE_ROW;
+    bool ok = true;
+    while (ok && (status = sqlite3_step(statement)) == SQLITE_ROW)
+        ok = !query.on_row || query.on_row(query.context, statement, err);
+    ok = ok && (status == SQLITE_DONE || fail_in_database(db, err));
+    sqlite3_finalize(statement);
+    return ok;
+}
+
+static bool run_script(sqlite3 *db, const char *sql, struct error *err)
+{
+    return sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK || fail_in_database(db, err);
+}
+
+static bool begin(sqlite3 *db, struct error *err)
+{
+    return run_script(db, "BEGIN IMMEDIATE", err);
+}
+
+static bool end(sqlite3 *db, bool ok, struct error *err)
+{
+    ok = ok && run_script(db, "COMMIT", err);
+    if (!ok)
+        sqlite3_exec(db, "ROLLBACK", NULL, NULL, NULL);
+    return ok;
+}
+
+static bool take_number(void *number, sqlite3_stmt *row, struct error *err __attribute__((unused)))
+{
+    *(int64_t *)number = sqlite3_column_int64(row, 0);
+    return true;
+}
+
+static bool read_number(sqlite3 *db, const char *sql, const char *space, int64_t *number,
+                        struct error *err)
+{
+    *number = 0;
+    return run(db, sql, (struct query){space, .on_row = take_number, .context = number}, err);
+}
+
+static struct hash blob_in(sqlite3_stmt *row, int column)
+{
+    struct hash blob = {0};
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    if (text)
+        hash_parse(&blob, text);
+    return blob;
+}
+
+// ---- Opening ----
+
+static char *path_of(const struct store *store, const char *name, char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%s/%.64s", store->folder, name);
+    return path;
+}
+
+static bool prepare_database(sqlite3 *db, struct error *err)
+{
+    int64_t format;
+    sqlite3_busy_timeout(db, BUSY_TIMEOUT_MS);
+    if (!read_number(db, "PRAGMA user_version", NULL, &format, err))
+        return false;
+    if (format > STORE_FORMAT)
+        return fail_as(err, ERROR_INTERNAL,
+                       "the store has format %lld, from a later Pathcast; this one reads format %d",
+                       (long long)format, STORE_FORMAT);
+    // Under the default, FULL, a power cut can undo the last commit.
+    return run_script(db, "PRAGMA synchronous = EXTRA", err)
+           && (format == STORE_FORMAT
+               || end(db, begin(db, err) && run_script(db, schema, err), err));
+}
+
+static bool make_folders(const struct store *store, struct error *err)
+{
+    char path[PATH_MAX];
+    if (!*store->folder)
+        return fail_as(err, ERROR_INTERNAL, "there is no folder to store in; give one with --data");
+    return (folder_create(path_of(store, BLOBS, path))
+            && folder_create(path_of(store, SCRATCH, path)))
+           || fail_to_write(err);
+}
+
+// Takes the lock, also on failure. Without `create`, it succeeds with no database if there is none.
+static bool enter(struct store *store, bool create, struct error *err)
+{
+    char path[PATH_MAX];
+    pthread_mutex_lock(&store->lock);
+    if (store->db
+        || (!create && (!*store->folder || access(path_of(store, INDEX, path), F_OK) != 0)))
+        return true;
+    if (create && !make_folders(store, err))
+        return false;
+    bool ok = (sqlite3_open(path_of(store, INDEX, path), &store->db) == SQLITE_OK
+               || fail_in_database(store->db, err))
+              && prepare_database(store->db, err);
+    if (!ok) {
+        sqlite3_close(store->db);
+        store->db = NULL;
+    }
+    return ok;
+}
+
+static bool leave(struct store *store, bool ok)
+{
+    pthread_mutex_unlock(&store->lock);
+    return ok;
+}
+
+struct store *store_open(const char *parent, struct error *err)
+{
+    struct store *store;
+    if (!allocate(store, 1, err))
+        return NULL;
+    // SQLite would take a path that begins with "file:" for a URI.
+    bool ok =
+        !parent
+        || snprintf(store->folder, FOLDER_BYTES, "%s%s/store", *parent == '/' ? "" : "./", parent)
+               < FOLDER_BYTES
+        || fail_as(err, ERROR_LIMIT, "the data folder's path is too long");
+    if (!ok || !leave(store, enter(store, false, err))) {
+        store_close(store);
+        return NULL;
+    }
+    char path[PATH_MAX];
+    if (parent) // what a process that was killed left behind
+        folder_remove_older(path_of(store, SCRATCH, path), SCRATCH_LIFETIME_S);
+    return store;
+}
+
+void store_close(struct store *store)
+{
+    if (store)
+        sqlite3_close(store->db);
+    free(store);
+}
+
+// ---- Blobs ----
+
+void store_blob_path(const struct store *store, struct hash blob, char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%s/" BLOBS "/%s", store->folder, blob.text);
+}
+
+bool store_scratch(struct store *store, char folder[PATH_MAX], struct error *err)
+{
+    char path[PATH_MAX];
+    return make_folders(store, err)
+           && ((mkdtemp(path_of(store, SCRATCH "/XXXXXX", path)) && realpath(path, folder))
+               || fail_to_write(err));
+}
+
+static bool sync_path(const char *path)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    bool ok = file >= 0 && fsync(file) == 0;
+    if (file >= 0)
+        close(file);
+    return ok;
+}
+
+static bool unlink_blob(void *store, sqlite3_stmt *row, struct error *err __attribute__((unused)))
+{
+    char path[PATH_MAX];
+    store_blob_path(store, blob_in(row, 0), path);
+    unlink(path);
+    return true;
+}
+
+// After a failure the blobs stay loose, for the next time.
+static void collect(struct store *store)
+{
+    static const char orphans[] = "SELECT blob FROM loose WHERE NOT EXISTS"
+                                  " (SELECT 1 FROM items WHERE items.blob = loose.blob)";
+    struct error err;
+    sqlite3 *db = store->db;
+    int64_t count;
+    if (read_number(db, "SELECT count(*) FROM loose", NULL, &count, &err) && count > 0)
+        end(db,
+            begin(db, &err)
+                && run(db, orphans, (struct query){.on_row = unlink_blob, .context = store}, &err)
+                && run_script(db, "DELETE FROM loose", &err),
+            &err);
+}
+
+static bool end_change(struct store *store, bool ok, struct error *err)
+{
+    ok = end(store->db, ok, err);
+    if (ok)
+        collect(store);
+    return ok;
+}
+
+// ---- Values ----
+
+static bool replace(struct store *store, struct query item, struct hash blob, const char *file,
+                    struct error *err)
+{
+    char path[PATH_MAX], folder[PATH_MAX];
+    store_blob_path(store, blob, path);
+    struct stat status = {0};
+    if (item.blob && stat(file ? file : path, &status) != 0)
+        return fail_to_write(err);
+    item.bytes = ROW_BYTES + (int64_t)(2 * strlen(item.key) + (item.text ? strlen(item.text) : 0))
+                 + (item.blob ? status.st_size + status.st_blksize : 0);
+    return run(store->db, "DELETE FROM items" THIS_ITEM, item, err)
+           && run(store->db, "INSERT INTO items VALUES (?1, ?2, ?3, ?4, ?5, " THIS_HOUR ")", item,
+                  err)
+           && (!file || (rename(file, path) == 0 && sync_path(path_of(store, BLOBS, folder)))
+               || fail_to_write(err));
+}
+
+bool store_put(struct store *store, const char *space, const char *key, struct store_value value,
+               const char *file, struct error *err)
+{
+    struct query item = {space, key, value.text, .blob = *value.blob.text ? value.blob.text : NULL};
+    if (file && !sync_path(file))
+        return fail_to_write(err);
+    return leave(store, enter(store, true, err) && begin(store->db, err)
+                            && end_change(store, replace(store, item, value.blob, file, err), err));
+}
+
+struct finding {
+    struct store_value *value;
+    bool is_found, is_recent;
+};
+
+static bool take_value(void *context, sqlite3_stmt *row, struct error *err)
+{
+    struct finding *finding = context;
+    const char *text = (const char *)sqlite3_column_text(row, 0);
+    *finding->value = (struct store_value){text ? strdup(text) : NULL, blob_in(row, 1)};
+    finding->is_found = true;
+    finding->is_recent = sqlite3_column_int(row, 2);
+    return !text || finding->value->text || fail_as(err, ERROR_INTERNAL, "out of memory");
+}
+
+bool store_get(struct store *store, const char *space, const char *key, struct store_value *value,
+               struct error *err)
+{
+    static const char sql[] = "SELECT text, blob, used >= " THIS_HOUR " FROM items" THIS_ITEM;
+    *value = (struct store_value){0};
+    struct finding finding = {.value = value};
+    struct query item = {space, key, .on_row = take_value, .context = &finding};
+    bool ok = enter(store, false, err) && (!store->db || run(store->db, sql, item, err))
+              && (finding.is_found || fail_as(err, ERROR_NOT_FOUND, "it is not in the store"));
+    struct error ignored; // a store that cannot be written can still be read
+    if (ok && !finding.is_recent)
+        run(store->db, "UPDATE items SET used = " THIS_HOUR THIS_ITEM, item, &ignored);
+    return leave(store, ok);
+}
+
+bool store_remove(struct store *store, const char *space, const char *key, struct error *err)
+{
+    bool ok = enter(store, false, err);
+    if (ok && store->db) {
+        ok = run(store->db, "DELETE FROM items" THIS_ITEM, (struct query){space, .key = key}, err);
+        collect(store);
+    }
+    return leave(store, ok);
+}
+
+static bool remove_oldest(sqlite3 *db, const char *space, uint64_t limit_bytes, struct error *err)
+{
+    static const char remove[] = "DELETE FROM items WHERE rowid = (SELECT rowid FROM items"
+                                 " WHERE space = ?1 ORDER BY used, rowid LIMIT 1)";
+    int64_t bytes;
+    do {
+        if (!read_number(db, "SELECT bytes FROM totals WHERE space = ?1", space, &bytes, err))
+            return false;
+        if ((uint64_t)bytes <= limit_bytes)
+            return true;
+        if (!run(db, remove, (struct query){.space = space}, err))
+            return false;
+    } while (sqlite3_changes(db) > 0);
+    return true;
+}
+
+bool store_trim(struct store *store, const char *space, uint64_t limit_bytes, struct error *err)
+{
+    bool ok = enter(store, false, err);
+    if (ok && store->db)
+        ok = begin(store->db, err)
+             && end_change(store, remove_oldest(store->db, space, limit_bytes, err), err);
+    return leave(store, ok);
+}
+
+struct visitor {
+    bool (*visit)(void *context, const char *key, struct hash blob, struct error *err);
+    void *context;
+};
+
+static bool visit_row(void *context, sqlite3_stmt *row, struct error *err)
+{
+    const struct visitor *visitor = context;
+    const char *key = (const char *)sqlite3_column_text(row, 0);
+    return key ? visitor->visit(visitor->context, key, blob_in(row, 1), err)
+               : fail_as(err, ERROR_INTERNAL, "out of memory");
+}
+
+bool store_list(struct store *store, const char *space,
+                bool (*visit)(void *context, const char *key, struct hash blob, struct error *err),
+                void *context, struct error *err)
+{
+    static const char sql[] = "SELECT key, blob FROM items WHERE space = ?1 ORDER BY key";
+    struct query query = {space, .on_row = visit_row, .context = &(struct visitor){visit, context}};
+    return leave(store,
+                 enter(store, false, err) && (!store->db || run(store->db, sql, query, err)));
+}
+
+uint64_t store_revision(struct store *store)
+{
+    struct error err;
+    int64_t version;
+    bool ok =
+        leave(store, enter(store, false, &err) && store->db
+                         && read_number(store->db, "PRAGMA data_version", NULL, &version, &err));
+    return ok ? (uint64_t)version + 1 : 0;
+}
