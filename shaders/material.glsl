@@ -56,7 +56,7 @@ vec3 emission_at(surface s, vec3 wo)
         return vec3(0.0);
     t.footprint = s.textured.footprint = 0.0;
     if (part_decals(s.of) != 0u)
-        factor *= 1.0 - ink_at(s, wo, 0.0).coverage;
+        factor *= max(1.0 - ink_at(s, wo, 0.0).coverage, 0.0);
     if (HAS(FEATURE_CLEARCOAT) && MATERIAL(t).clearcoat > 0.0)
         factor *= 1.0
                   - MATERIAL(t).clearcoat * slot_read(t, SLOT_CLEARCOAT).r
@@ -187,7 +187,7 @@ void base_inputs(inout bsdf_inputs m, texturing t)
 // Ink hides all that would tint it. It follows the normal map, and lies under the clear coat.
 void ink_inputs(inout bsdf_inputs m, ink i)
 {
-    float bare = 1.0 - i.coverage;
+    float bare = max(1.0 - i.coverage, 0.0);
     m.color = bare * m.color + i.color;
     m.metallic = min(bare * m.metallic + i.metallic, 1.0);
     m.roughness = min((1.0 - i.roughness.y) * m.roughness + i.roughness.x, 1.0);

@@ -46,9 +46,9 @@ static void find_center(struct placed_decal *placed, const struct surfaces *surf
                         struct affine scene_from_box)
 {
     struct ray_hit hit;
-    if (!ray_cast_both_ways(
-            &hit, surfaces,
-            (struct ray){column_of(scene_from_box, 3), column_of(scene_from_box, 2), .t_max = 1}))
+    if (!ray_cast_both_ways(&hit, surfaces,
+                            (struct ray){column_of(scene_from_box, 3), column_of(scene_from_box, 2),
+                                         .t_max = 1, .ignores_alpha = true}))
         return;
     placed->center_part = hit.part;
     const struct material *material = surfaces_material(surfaces, hit.part);

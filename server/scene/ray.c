@@ -56,7 +56,7 @@ static bool stops_ray(const struct cast *cast, const struct ray_hit *hit)
     const struct surfaces *surfaces = cast->surfaces;
     const struct material *material = surfaces_material(surfaces, hit->part);
     return !(cast->ray.culls && hit->on_back && material_is_culled(material))
-           && !is_cut_out(surfaces, hit, material)
+           && (cast->ray.ignores_alpha || !is_cut_out(surfaces, hit, material))
            && !(cast->ray.passes_glass && is_clear(surfaces, hit, material));
 }
 

@@ -25,6 +25,7 @@ struct ray {
     double t_max;
     bool culls;        // like a camera's, it passes the backs that are not drawn
     bool passes_glass; // that is clear enough to see through
+    bool ignores_alpha;
 };
 
 struct ray_hit {
