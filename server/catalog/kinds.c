@@ -12,9 +12,7 @@
 #include "scene/importers.h"
 #include "scene/scene_bytes.h"
 #include "scene/sky.h"
-
-#pragma weak product_format
-#pragma weak library_format
+#include "scene/swatch.h"
 
 // One whose name begins with an underscore is always there, and is not listed.
 static const struct built_in_model {
@@ -22,6 +20,7 @@ static const struct built_in_model {
     bool (*make)(struct model *model, struct error *err);
 } built_in_models[] = {
     {"demo", model_demo},
+    {SWATCH_SCENE, model_swatch},
 };
 
 static const struct built_in_model *find_built_in_model(const char *name)

@@ -15,10 +15,11 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"serve", cli_serve, "stream models to browsers"},
-    {"render", cli_render, "render a view to a file"},
+    {"render", cli_render, "render a view to a file, a turntable, or all options"},
     {"inspect", cli_inspect, "describe a model, as JSON"},
+    {"check", cli_check, "check product files and libraries"},
     {"bench", cli_bench, "measure this machine"},
-    {"schema", cli_schema, "print the JSON Schema of a view"},
+    {"schema", cli_schema, "print the JSON Schema of a view, a product file or a library"},
     {0},
 };
 

@@ -1,6 +1,7 @@
 // The commands that print a description and need no device.
 #include <string.h>
 
+#include "catalog/product_form.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/output.h"
@@ -30,12 +31,18 @@ int cli_inspect(int argc, char **argv)
 int cli_schema(int argc, char **argv)
 {
     const struct cli_syntax syntax = {
-        "", .about = "Prints the JSON Schema of a view, which also fits a patch of one."};
+        "[view|product|library]",
+        .about = "Prints the JSON Schema of a view, which also fits a patch of one; or that of a\n"
+                 "product file or a library, which refers to the first as view.schema.json."};
     struct cli_arguments arguments;
     if (!cli_parse(&arguments, &syntax, argc, argv))
         return arguments.status;
-    if (arguments.operand_count != 0)
-        return cli_usage_error(argv[0], "unexpected argument \"%s\"", arguments.operands[0]);
+    const char *kind = arguments.operand_count ? arguments.operands[0] : "view";
+    const struct form *form = strcmp(kind, "product") == 0   ? &product_form
+                              : strcmp(kind, "library") == 0 ? &library_form
+                                                             : NULL;
+    if (arguments.operand_count > 1 || (!form && strcmp(kind, "view") != 0))
+        return cli_usage_error(argv[0], "give one of view, product and library");
     struct error err;
-    return cli_status(output_json(view_schema(), &err), &err);
+    return cli_status(output_json(form ? form_schema(form) : view_schema(), &err), &err);
 }

@@ -64,6 +64,20 @@ void offline_destroy(struct offline *offline)
     *offline = (struct offline){0};
 }
 
+bool offline_job_create(struct offline_job *job, struct offline *offline, const struct view *view,
+                        uvec2 size, uint32_t samples, struct error *err)
+{
+    *job = (struct offline_job){
+        .shot = shot_create(offline->renderer, view, size, err),
+        .size = size,
+        .samples = samples ? samples : offline->info.final_samples,
+        .film = {.seed = view_seed(view), .adaptive = !samples},
+        .label = "rendering",
+        .display = view->display,
+    };
+    return job->shot != NULL;
+}
+
 // A batch takes whole samples where it can hold one.
 static uint32_t full_batch_paths(uint32_t capacity, uvec2 size)
 {
@@ -122,6 +136,7 @@ static bool find_format(enum picture_format *format, const char *path, struct er
         const char *extension;
         enum picture_format format;
     } kinds[] = {{".png", PICTURE_RGBA8},
+                 {".webp", PICTURE_RGBA8},
                  {".jpg", PICTURE_RGB8},
                  {".jpeg", PICTURE_RGB8},
                  {".exr", PICTURE_LINEAR}};
@@ -130,13 +145,18 @@ static bool find_format(enum picture_format *format, const char *path, struct er
         if (file_has_extension(path, kinds[i].extension))
             return true;
     }
-    return fail(err, "cannot write %s: the name must end in .png, .jpg or .exr", path);
+    return fail(err, "cannot write %s: the name must end in .png, .jpg, .webp or .exr", path);
+}
+
+bool offline_check_extension(const char *path, struct error *err)
+{
+    enum picture_format format;
+    return find_format(&format, path, err);
 }
 
 bool offline_check_output(const char *path, struct error *err)
 {
-    enum picture_format format;
-    return find_format(&format, path, err) && file_check_writable(path, err);
+    return offline_check_extension(path, err) && file_check_writable(path, err);
 }
 
 static bool copy_picture(struct image *image, const struct picture *picture, struct error *err)

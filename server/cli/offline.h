@@ -39,6 +39,11 @@ struct offline_job {
     struct view_display display;
 };
 
+// The job that renders a view as `pathcast render` does; 0 samples is until it is clean. Its shot
+// goes to shot_release.
+bool offline_job_create(struct offline_job *job, struct offline *offline, const struct view *view,
+                        uvec2 size, uint32_t samples, struct error *err);
+
 // Brings the film to job->samples, or to clean if it is adaptive, in runs of a fraction of a
 // second, so that no driver's watchdog fires and a display on the same device stays alive.
 bool offline_continue(struct offline *offline, const struct offline_job *job, struct error *err);
@@ -46,7 +51,9 @@ bool offline_continue(struct offline *offline, const struct offline_job *job, st
 // Restarts the film first.
 bool offline_trace(struct offline *offline, const struct offline_job *job, struct error *err);
 
-// Checks the path's extension and that the file can be written.
+bool offline_check_extension(const char *path, struct error *err);
+
+// Also checks that the file can be written.
 bool offline_check_output(const char *path, struct error *err);
 
 // The film as it stands, in any format but PICTURE_YUV420. On failure *image is empty.

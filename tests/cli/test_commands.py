@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-COMMANDS = ["serve", "render", "inspect", "bench", "schema"]
+COMMANDS = ["serve", "render", "inspect", "check", "bench", "schema"]
 SCHEMA_TEXT = (ROOT / "protocol/view.schema.json").read_text()
 
 
@@ -45,7 +45,8 @@ def test_the_manual_has_every_option(cli, command):
         ("bench --json=yes", "--json takes no value"),
         ("bench --pictures out --reference 0", "which --reference 0 skips"),
         ("inspect", "give one model"),
-        ("schema view", 'unexpected argument "view"'),
+        ("schema scene", "give one of view, product and library"),
+        ("check", "give the shop's files"),
     ],
 )
 def test_a_usage_error_names_the_slip(cli, line, message):

@@ -100,7 +100,7 @@ def test_a_terminal_gets_a_bar_that_is_erased(cli):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["-o", "a.gif"], "a.gif: the name must end in .png, .jpg or .exr"),
+        (["-o", "a.gif"], "a.gif: the name must end in .png, .jpg, .webp or .exr"),
         (["-o", "absent/a.png"], "cannot write absent/a.png: No such file or directory"),
         (["-o", "folder.png"], "cannot write folder.png: it is not a regular file"),
         (["-o", "a" * 300 + ".png"], "File name too long"),

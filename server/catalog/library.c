@@ -1,0 +1,174 @@
+#include "catalog/library.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "catalog/document.h"
+#include "catalog/product_form.h"
+
+enum { LINEAGE_LIMIT = 16 };
+
+const char *library_local_name(const char *name)
+{
+    const char *slash = strrchr(name, '/');
+    return slash ? slash + 1 : name;
+}
+
+const char *library_source_of(const cJSON *entry)
+{
+    const char *from = json_text(entry, "from");
+    return from && strcmp(from, VIEW_PLAIN_MATERIAL) != 0 ? from : NULL;
+}
+
+// Leaves in `entry` the fields of `source` under its own, and its label, swatch and data.
+static bool inherit(cJSON *entry, const cJSON *source, struct error *err)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(entry, "from");
+    cJSON *whole = form_view_part(source, "materials", err);
+    cJSON *own = whole ? form_view_part(entry, "materials", err) : NULL;
+    bool ok = own && layer_apply(whole, own, view_field_member(&view_root, "materials"), err)
+              && json_put(whole, "from", cJSON_CreateString(VIEW_PLAIN_MATERIAL), err);
+    JSON_EACH (item, own)
+        cJSON_DeleteItemFromObjectCaseSensitive(entry, item->string);
+    JSON_EACH (item, whole)
+        ok = ok && json_put_copy(entry, item->string, item, err);
+    cJSON_Delete(own);
+    cJSON_Delete(whole);
+    return ok;
+}
+
+static bool make_whole(cJSON *material, const cJSON *materials, int depth, struct error *err)
+{
+    const char *from = library_source_of(material);
+    cJSON *source = json_member(materials, from);
+    if (from && (!source || depth == LINEAGE_LIMIT)) {
+        if (source)
+            error_set(err, ERROR_INVALID, "leads back to itself, or through more than %d others",
+                      LINEAGE_LIMIT);
+        else
+            json_fail_unknown(materials, "material of this library", from, err);
+        return trail_fail(TRAIL(TRAIL(TRAIL(NULL, "materials"), material->string), "from"), err);
+    }
+    return (!source || make_whole(source, materials, depth + 1, err))
+           && inherit(material, source, err);
+}
+
+cJSON *library_parse(struct bytes text, struct error *err)
+{
+    cJSON *library = form_parse(&library_form, text, err);
+    const cJSON *materials = json_member(library, "materials");
+    bool ok = library != NULL;
+    JSON_EACH (material, materials)
+        ok = ok && make_whole(material, materials, 0, err);
+    return json_kept_if(ok, library);
+}
+
+static bool names_material(const cJSON *item, const cJSON *parent)
+{
+    const char *key = item->string ? item->string : parent->string;
+    if (!cJSON_IsString(item) || !key)
+        return false;
+    if (!item->string)
+        return strcmp(key, "choices") == 0;
+    return strcmp(key, "material") == 0 || (strcmp(key, "from") == 0 && library_source_of(parent));
+}
+
+// `prefix` ends in a slash. Under `data` anything may be written, and a decal's `material` is the
+// model's.
+static bool give_full_names(cJSON *json, const char *prefix, struct error *err)
+{
+    JSON_EACH (item, json) {
+        char name[2 * VIEW_NAME_LIMIT_BYTES + 2];
+        bool is_foreign =
+            item->string
+            && (strcmp(item->string, "data") == 0 || strcmp(item->string, "decals") == 0);
+        if (names_material(item, json) && !strchr(item->valuestring, '/')) {
+            snprintf(name, sizeof name, "%s%s", prefix, item->valuestring);
+            if (!cJSON_SetValuestring(item, name))
+                return json_fail_for_memory(err);
+        } else if (!is_foreign && !give_full_names(item, prefix, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static cJSON *copy_out(const cJSON *entries, const char *kind, const char *local,
+                       const char *prefix, struct error *err)
+{
+    const cJSON *found = json_member(entries, local);
+    if (!found) {
+        json_fail_unknown(entries, kind, local, err);
+        error_add_context(err, "library \"%.*s\"", (int)strlen(prefix) - 1, prefix);
+        return NULL;
+    }
+    cJSON *copy = cJSON_Duplicate(found, true);
+    return json_kept_if(copy ? give_full_names(copy, prefix, err) : json_fail_for_memory(err),
+                        copy);
+}
+
+static cJSON *look_up(const struct libraries *libraries, const char *key, const char *kind,
+                      const char *name, struct error *err)
+{
+    const char *local = library_local_name(name);
+    if (local - name < 2) {
+        error_set(err, ERROR_INVALID, "\"%.80s\" must be a library's name, a slash and its %s's",
+                  name, kind);
+        return NULL;
+    }
+    char library[VIEW_NAME_LIMIT_BYTES + 1], prefix[VIEW_NAME_LIMIT_BYTES + 2];
+    snprintf(library, sizeof library, "%.*s", (int)(local - name) - 1, name);
+    snprintf(prefix, sizeof prefix, "%s/", library);
+    if (libraries->trial && strcmp(library, libraries->trial_name) == 0)
+        return copy_out(json_member(libraries->trial, key), kind, local, prefix, err);
+    const struct document *document = catalog_library(libraries->catalog, library, err);
+    cJSON *copy =
+        document ? copy_out(json_member(document->parsed, key), kind, local, prefix, err) : NULL;
+    cache_release(document);
+    return copy;
+}
+
+cJSON *library_material(const struct libraries *libraries, const char *name, struct error *err)
+{
+    return look_up(libraries, "materials", "material", name, err);
+}
+
+cJSON *library_group(const struct libraries *libraries, const char *name, struct error *err)
+{
+    return look_up(libraries, "options", "group", name, err);
+}
+
+bool library_is_used(const cJSON *view)
+{
+    JSON_EACH (entry, json_member(view, "materials"))
+        if (library_source_of(entry))
+            return true;
+    JSON_EACH (node, json_member(view, "nodes"))
+        if (library_is_used(node))
+            return true;
+    return false;
+}
+
+static bool expand_materials(const cJSON *parent, const struct libraries *libraries,
+                             const struct trail *trail, struct error *err)
+{
+    JSON_EACH (entry, json_member(parent, "materials")) {
+        if (!library_source_of(entry))
+            continue;
+        cJSON *source = library_material(libraries, library_source_of(entry), err);
+        bool ok = source && inherit(entry, source, err);
+        cJSON_Delete(source);
+        if (!ok)
+            return trail_fail(TRAIL(TRAIL(TRAIL(trail, "materials"), entry->string), "from"), err);
+    }
+    return true;
+}
+
+bool library_expand_view(cJSON *view, const struct libraries *libraries, const struct trail *trail,
+                         struct error *err)
+{
+    JSON_EACH (node, json_member(view, "nodes"))
+        if (!expand_materials(node, libraries, TRAIL(TRAIL(trail, "nodes"), node->string), err))
+            return false;
+    return expand_materials(view, libraries, trail, err);
+}

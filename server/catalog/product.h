@@ -1,0 +1,56 @@
+// What a caller asks to see, and what the scene's product file and the libraries make of it. The
+// one way in for sessions, stills and the command line. Any thread.
+#pragma once
+
+#include "catalog/catalog.h"
+#include "view/view.h"
+
+// Immutable, and may be moved by assignment. Zero is empty. The catalog must outlive it.
+struct offer {
+    struct view asked; // what the caller has said: patches apply to it
+    struct view shown; // for shot_create: always with `scene`, never with `options` or a library
+
+    struct basis *basis;
+    struct camera_fit {
+        uint64_t key; // 0 until a camera has needed it
+        struct pose_bounds framing;
+    } fit;
+};
+
+struct offer_terms {
+    struct catalog *catalog;
+    uvec2 size;      // of the picture, since the automatic camera is limited too
+    uint32_t rights; // as for view_patch
+    bool is_visitor; // bound by the product's `editable`
+    struct stage_listener listener;
+};
+
+// Applies a patch, whole or not at all; on failure *next is empty. A NULL or empty `current` opens
+// a view. A NULL patch only resolves again, after a resize or a change in the catalog; what a new
+// product file no longer offers is then dropped from `asked`. change->effect compares the two
+// `shown`. It may load the product's files and its model; after that it takes microseconds.
+bool offer_patch(struct offer *next, const struct offer *current, const cJSON *patch,
+                 struct offer_terms terms, struct view_change *change, struct error *err);
+void offer_destroy(struct offer *offer);
+
+// With the default filled in.
+const char *offer_scene(const struct offer *offer);
+
+// {group: choice} for every group, with defaults filled in. Borrowed.
+const cJSON *offer_options(const struct offer *offer);
+
+// Whether nothing that it depends on can change: every asset is pinned, and it uses no product file
+// or library.
+bool offer_is_pinned(const struct offer *offer, struct catalog *catalog);
+
+// The results below are for cJSON_Delete, and NULL on failure.
+
+// At most `limit` patches, each one allowed choice away, the nearest in their groups first.
+cJSON *offer_neighbours(const struct offer *offer, size_t limit);
+
+// A list of {group: choice}: every allowed combination that has the `fixed` ones, which may be
+// NULL.
+cJSON *offer_combinations(const struct offer *offer, const cJSON *fixed, struct error *err);
+
+// The `product` of GET /v1/scenes/NAME, with empty lists for a scene that has no product file.
+cJSON *product_describe(struct catalog *catalog, const char *scene, struct error *err);

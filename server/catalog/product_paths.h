@@ -1,0 +1,17 @@
+// Paths into a view, as `editable` and `personalise` give them. A path is a list of keys, in which
+// "*" stands for any name.
+#pragma once
+
+#include "catalog/product_json.h"
+
+// From keys joined by dots, or a list. A name may have dots of its own, as "Material.001" does.
+// Given `to_image`, it must lead to an image or a texture, and then ends in "image". NULL on
+// failure.
+cJSON *path_parse(const cJSON *given, bool to_image, struct error *err);
+
+// Whether a view's document names an image at such a path.
+bool path_has_image(const cJSON *path, const cJSON *view);
+
+// Fails, with ERROR_FORBIDDEN, if the document sets anything that none of the paths covers. With
+// `removals`, it adds to that patch a null for each such thing instead.
+bool paths_confine(const cJSON *paths, const cJSON *view, cJSON *removals, struct error *err);
