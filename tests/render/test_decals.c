@@ -36,7 +36,7 @@ static const float *at(const struct frame *frame, double x, double y)
 #define expect_quarters(first, second, third, fourth)                                              \
     do {                                                                                           \
         struct frame seen =                                                                        \
-            rig_render_with(SIDE, 16, (struct film_options){.no_roulette = true}, PICTURE_RGBA8);  \
+            rig_render_with(SIDE, 64, (struct film_options){.no_roulette = true}, PICTURE_RGBA8);  \
         expect_color(at(&seen, -0.55, 0.55), first);                                               \
         expect_color(at(&seen, 0.55, 0.55), second);                                               \
         expect_color(at(&seen, -0.55, -0.55), third);                                              \
