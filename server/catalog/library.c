@@ -63,50 +63,6 @@ cJSON *library_parse(struct bytes text, struct error *err)
     return json_kept_if(ok, library);
 }
 
-static bool names_material(const cJSON *item, const cJSON *parent)
-{
-    const char *key = item->string ? item->string : parent->string;
-    if (!cJSON_IsString(item) || !key)
-        return false;
-    if (!item->string)
-        return strcmp(key, "choices") == 0;
-    return strcmp(key, "material") == 0 || (strcmp(key, "from") == 0 && library_source_of(parent));
-}
-
-// `prefix` ends in a slash. Under `data` anything may be written, and a decal's `material` is the
-// model's.
-static bool give_full_names(cJSON *json, const char *prefix, struct error *err)
-{
-    JSON_EACH (item, json) {
-        char name[2 * VIEW_NAME_LIMIT_BYTES + 2];
-        bool is_foreign =
-            item->string
-            && (strcmp(item->string, "data") == 0 || strcmp(item->string, "decals") == 0);
-        if (names_material(item, json) && !strchr(item->valuestring, '/')) {
-            snprintf(name, sizeof name, "%s%s", prefix, item->valuestring);
-            if (!cJSON_SetValuestring(item, name))
-                return json_fail_for_memory(err);
-        } else if (!is_foreign && !give_full_names(item, prefix, err)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static cJSON *copy_out(const cJSON *entries, const char *kind, const char *local,
-                       const char *prefix, struct error *err)
-{
-    const cJSON *found = json_member(entries, local);
-    if (!found) {
-        json_fail_unknown(entries, kind, local, err);
-        error_add_context(err, "library \"%.*s\"", (int)strlen(prefix) - 1, prefix);
-        return NULL;
-    }
-    cJSON *copy = cJSON_Duplicate(found, true);
-    return json_kept_if(copy ? give_full_names(copy, prefix, err) : json_fail_for_memory(err),
-                        copy);
-}
-
 static cJSON *look_up(const struct libraries *libraries, const char *key, const char *kind,
                       const char *name, struct error *err)
 {
@@ -116,15 +72,22 @@ static cJSON *look_up(const struct libraries *libraries, const char *key, const 
                   name, kind);
         return NULL;
     }
-    char library[VIEW_NAME_LIMIT_BYTES + 1], prefix[VIEW_NAME_LIMIT_BYTES + 2];
+    char library[VIEW_NAME_LIMIT_BYTES + 1];
     snprintf(library, sizeof library, "%.*s", (int)(local - name) - 1, name);
-    snprintf(prefix, sizeof prefix, "%s/", library);
-    if (libraries->trial && strcmp(library, libraries->trial_name) == 0)
-        return copy_out(json_member(libraries->trial, key), kind, local, prefix, err);
-    const struct document *document = catalog_library(libraries->catalog, library, err);
-    cJSON *copy =
-        document ? copy_out(json_member(document->parsed, key), kind, local, prefix, err) : NULL;
-    cache_release(document);
+    bool is_on_trial = libraries->trial && strcmp(library, libraries->trial_name) == 0;
+    const struct document *held =
+        is_on_trial ? NULL : catalog_library(libraries->catalog, library, err);
+    if (!is_on_trial && !held)
+        return NULL;
+    const cJSON *entries = json_member(held ? held->parsed : libraries->trial, key);
+    cJSON *copy = cJSON_Duplicate(json_member(entries, local), true);
+    if (!json_member(entries, local)) {
+        json_fail_unknown(entries, kind, local, err);
+        error_add_context(err, "the library \"%.80s\"", library);
+    } else if (!copy) {
+        json_fail_for_memory(err);
+    }
+    cache_release(held);
     return copy;
 }
 
@@ -133,9 +96,41 @@ cJSON *library_material(const struct libraries *libraries, const char *name, str
     return look_up(libraries, "materials", "material", name, err);
 }
 
+// `material` is a name, an entry of a view's `materials`, or NULL. `group` is a full name.
+static bool give_full_name(cJSON *material, const char *group, struct error *err)
+{
+    cJSON *name = library_source_of(material) ? json_member(material, "from") : material;
+    if (!cJSON_IsString(name) || strchr(name->valuestring, '/'))
+        return true;
+    char full[VIEW_NAME_LIMIT_BYTES + 1];
+    if (snprintf(full, sizeof full, "%.*s%s", (int)(library_local_name(group) - group), group,
+                 name->valuestring)
+        >= (int)sizeof full)
+        return fail_as(err, ERROR_LIMIT, "a name has at most %d bytes", VIEW_NAME_LIMIT_BYTES);
+    return cJSON_SetValuestring(name, full) || json_fail_for_memory(err);
+}
+
+static bool give_full_names(const cJSON *view, const char *group, struct error *err)
+{
+    bool ok = true;
+    JSON_EACH (entry, json_member(view, "materials"))
+        ok = ok && give_full_name(entry, group, err);
+    JSON_EACH (node, json_member(view, "nodes"))
+        ok = ok && give_full_names(node, group, err);
+    return ok;
+}
+
 cJSON *library_group(const struct libraries *libraries, const char *name, struct error *err)
 {
-    return look_up(libraries, "options", "group", name, err);
+    cJSON *group = look_up(libraries, "options", "group", name, err);
+    bool ok = group != NULL;
+    JSON_EACH (choice, json_member(group, "choices"))
+        ok = ok
+             && give_full_name(cJSON_IsString(choice) ? choice : json_member(choice, "material"),
+                               name, err)
+             && give_full_name(json_member(json_member(choice, "swatch"), "material"), name, err)
+             && give_full_names(json_member(choice, "view"), name, err);
+    return json_kept_if(ok, group);
 }
 
 bool library_is_used(const cJSON *view)

@@ -19,23 +19,6 @@ static cJSON *add_named(cJSON *list, const cJSON *entry, const cJSON *fallback, 
                : NULL;
 }
 
-// A product's `data` adds to its material's, key by key.
-static bool add_data(cJSON *item, const cJSON *choice, const cJSON *material, struct error *err)
-{
-    const cJSON *own = json_member(choice, "data"), *shared = json_member(material, "data");
-    if (own && !cJSON_IsObject(own))
-        return json_put_copy(item, "data", own, err);
-    if (!own && shared)
-        return json_put_copy(item, "data", shared, err);
-    cJSON *data = json_put(
-        item, "data", cJSON_IsObject(shared) ? cJSON_Duplicate(shared, true) : cJSON_CreateObject(),
-        err);
-    bool ok = data != NULL;
-    JSON_EACH (member, own)
-        ok = ok && json_put_copy(data, member->string, member, err);
-    return ok;
-}
-
 static bool add_choice(cJSON *list, const cJSON *choice, struct catalog *catalog, struct error *err)
 {
     const char *from = library_source_of(json_member(choice, "material"));
@@ -43,7 +26,9 @@ static bool add_choice(cJSON *list, const cJSON *choice, struct catalog *catalog
         from ? library_material(&(struct libraries){.catalog = catalog}, from, err) : NULL;
     cJSON *item = !from || material ? add_named(list, choice, material, err) : NULL;
     bool ok = item && json_put(item, "swatch", swatch_describe(choice, material), err)
-              && add_data(item, choice, material, err);
+              && json_object_at(item, "data", err)
+              && json_put_merged(item, "data", json_member(material, "data"), err)
+              && json_put_merged(item, "data", json_member(choice, "data"), err);
     cJSON_Delete(material);
     return ok;
 }

@@ -26,7 +26,9 @@ static bool add_choice(cJSON *choices, const cJSON *given, bool amends, struct e
     cJSON *choice = json_object_at(choices, name, err);
     bool ok = choice && (given->string || json_put_copy(choice, "material", given, err));
     JSON_EACH (item, given)
-        ok = ok && json_put_copy(choice, item->string, item, err);
+        ok = ok
+             && (strcmp(item->string, "data") == 0 ? json_put_merged : json_put_copy)(
+                 choice, item->string, item, err);
     return ok && spell_out_material(choice, err)
            && spell_out_material(json_member(choice, "swatch"), err);
 }

@@ -84,6 +84,17 @@ bool json_put_copy(cJSON *parent, const char *key, const cJSON *item, struct err
     return !item || json_put(parent, key, cJSON_Duplicate(item, true), err);
 }
 
+bool json_put_merged(cJSON *parent, const char *key, const cJSON *item, struct error *err)
+{
+    cJSON *old = json_member(parent, key);
+    if (!cJSON_IsObject(old) || !cJSON_IsObject(item))
+        return json_put_copy(parent, key, item, err);
+    bool ok = true;
+    JSON_EACH (member, item)
+        ok = ok && json_put_copy(old, member->string, member, err);
+    return ok;
+}
+
 cJSON *json_object_at(cJSON *parent, const char *key, struct error *err)
 {
     cJSON *found = json_member(parent, key);

@@ -41,7 +41,10 @@ static inline cJSON *json_first(const cJSON *parent)
 }
 
 // False.
-#define json_fail_for_memory(err) fail_as(err, ERROR_INTERNAL, "out of memory for a product")
+static inline bool json_fail_for_memory(struct error *err)
+{
+    return fail_as(err, ERROR_INTERNAL, "out of memory for a product");
+}
 
 // Reports `wanted` as not among the object's keys, with the nearest that is. False.
 bool json_fail_unknown(const cJSON *object, const char *kind, const char *wanted,
@@ -53,6 +56,9 @@ cJSON *json_put(cJSON *parent, const char *key, cJSON *item, struct error *err);
 
 // The same with a copy. Does nothing for a NULL item.
 bool json_put_copy(cJSON *parent, const char *key, const cJSON *item, struct error *err);
+
+// The same, but where both the old and the new are objects, the new one's members go into the old.
+bool json_put_merged(cJSON *parent, const char *key, const cJSON *item, struct error *err);
 
 // The member, added as an empty object if need be. NULL on failure.
 cJSON *json_object_at(cJSON *parent, const char *key, struct error *err);
