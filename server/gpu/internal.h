@@ -147,22 +147,22 @@ bool buffer_create_in(struct gpu_buffer *buffer, struct gpu *gpu, const char *na
                       size_t size_bytes, enum heap_kind kind, struct error *err);
 
 // Carries data to the device through a bounded host buffer.
-struct upload {
+struct staging {
     struct gpu_commands *commands;
     struct gpu_buffer staging;
     size_t used_bytes;
     uint32_t copy_count;
 };
 
-bool upload_begin(struct upload *upload, struct gpu *gpu, size_t total_bytes, struct error *err);
+bool staging_begin(struct staging *upload, struct gpu *gpu, size_t total_bytes, struct error *err);
 
 // Stages as many whole units of the data as fit, at least one, and gives their size and their
 // place in the staging block.
-bool upload_stage(struct upload *upload, const void *data, size_t size_bytes, size_t unit_bytes,
-                  VkBufferCopy *staged, struct error *err);
+bool staging_add(struct staging *upload, const void *data, size_t size_bytes, size_t unit_bytes,
+                 VkBufferCopy *staged, struct error *err);
 
 // Runs what is pending if `succeeded`, then destroys the upload. Returns whether all went well.
-bool upload_end(struct upload *upload, bool succeeded, struct error *err);
+bool staging_end(struct staging *upload, bool succeeded, struct error *err);
 
 // Times kernels. Each function accepts a NULL profile and then does nothing.
 bool profile_create(struct profile **profile, struct gpu *gpu, struct error *err);

@@ -117,14 +117,14 @@ static void image_shrink(struct gpu_commands *commands, VkImage target, struct g
     }
 }
 
-static bool image_fill(struct upload *upload, VkImage target, struct gpu_image image,
+static bool image_fill(struct staging *upload, VkImage target, struct gpu_image image,
                        struct error *err)
 {
     image_transition(upload->commands, target, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
     for (uint32_t row = 0; row < image.height;) {
         VkBufferCopy staged;
-        if (!upload_stage(upload, (const char *)image.pixels + row * row_bytes(image),
-                          (image.height - row) * row_bytes(image), row_bytes(image), &staged, err))
+        if (!staging_add(upload, (const char *)image.pixels + row * row_bytes(image),
+                         (image.height - row) * row_bytes(image), row_bytes(image), &staged, err))
             return false;
         VkBufferImageCopy copy = {
             .bufferOffset = staged.srcOffset,
@@ -151,12 +151,12 @@ static bool images_create(struct gpu_textures *set, const char *name,
             return false;
         total_bytes += row_bytes(images[i]) * images[i].height;
     }
-    struct upload upload;
-    bool ok = upload_begin(&upload, set->gpu, total_bytes, err);
+    struct staging upload;
+    bool ok = staging_begin(&upload, set->gpu, total_bytes, err);
     for (uint32_t i = 0; ok && i < set->image_count; i++)
         ok = image_view_create(&set->images[i], set->gpu, name, images[i].format, err)
              && image_fill(&upload, set->images[i].handle, images[i], err);
-    return upload_end(&upload, ok, err);
+    return staging_end(&upload, ok, err);
 }
 
 bool gpu_textures_create(struct gpu_textures *set, struct gpu *gpu, const char *name,

@@ -17,9 +17,9 @@ static size_t aligned(size_t size_bytes)
     return (size_bytes + ALIGNMENT_BYTES - 1) & ~(size_t)(ALIGNMENT_BYTES - 1);
 }
 
-bool upload_begin(struct upload *upload, struct gpu *gpu, size_t total_bytes, struct error *err)
+bool staging_begin(struct staging *upload, struct gpu *gpu, size_t total_bytes, struct error *err)
 {
-    *upload = (struct upload){.commands = gpu_commands_create(gpu, err)};
+    *upload = (struct staging){.commands = gpu_commands_create(gpu, err)};
     size_t size_bytes = total_bytes < STAGING_LIMIT_BYTES ? total_bytes : STAGING_LIMIT_BYTES;
     return upload->commands
            && gpu_buffer_create(&upload->staging, gpu, "staging", aligned(size_bytes),
@@ -27,8 +27,8 @@ bool upload_begin(struct upload *upload, struct gpu *gpu, size_t total_bytes, st
            && gpu_begin(upload->commands, err);
 }
 
-bool upload_stage(struct upload *upload, const void *data, size_t size_bytes, size_t unit_bytes,
-                  VkBufferCopy *staged, struct error *err)
+bool staging_add(struct staging *upload, const void *data, size_t size_bytes, size_t unit_bytes,
+                 VkBufferCopy *staged, struct error *err)
 {
     assert(unit_bytes <= upload->staging.size_bytes);
     if (upload->staging.size_bytes - upload->used_bytes < unit_bytes
@@ -46,7 +46,7 @@ bool upload_stage(struct upload *upload, const void *data, size_t size_bytes, si
     return true;
 }
 
-bool upload_end(struct upload *upload, bool succeeded, struct error *err)
+bool staging_end(struct staging *upload, bool succeeded, struct error *err)
 {
     succeeded = succeeded && gpu_run(upload->commands, err);
     gpu_commands_destroy(upload->commands);
@@ -54,13 +54,13 @@ bool upload_end(struct upload *upload, bool succeeded, struct error *err)
     return succeeded;
 }
 
-static bool upload_array(struct upload *upload, const struct gpu_buffer *buffer, size_t offset,
+static bool upload_array(struct staging *upload, const struct gpu_buffer *buffer, size_t offset,
                          struct gpu_array array, struct error *err)
 {
     VkBufferCopy copy;
     for (size_t done = 0; done < array.size_bytes; done += copy.size) {
-        if (!upload_stage(upload, (const char *)array.data + done, array.size_bytes - done, 1,
-                          &copy, err))
+        if (!staging_add(upload, (const char *)array.data + done, array.size_bytes - done, 1, &copy,
+                         err))
             return false;
         copy.dstOffset = buffer->piece.offset + offset + done;
         vkCmdCopyBuffer(upload->commands->handle, upload->staging.piece.block->buffer,
@@ -72,11 +72,11 @@ static bool upload_array(struct upload *upload, const struct gpu_buffer *buffer,
 static bool upload_arrays(const struct gpu_buffer *buffer, const struct gpu_array *arrays,
                           size_t array_count, struct error *err)
 {
-    struct upload upload;
-    bool ok = upload_begin(&upload, buffer->gpu, buffer->size_bytes, err);
+    struct staging upload;
+    bool ok = staging_begin(&upload, buffer->gpu, buffer->size_bytes, err);
     for (size_t i = 0, offset = 0; ok && i < array_count; offset += aligned(arrays[i++].size_bytes))
         ok = upload_array(&upload, buffer, offset, arrays[i], err);
-    return upload_end(&upload, ok, err);
+    return staging_end(&upload, ok, err);
 }
 
 bool gpu_buffer_upload(struct gpu_buffer *buffer, struct gpu *gpu, const char *name,
