@@ -5,6 +5,7 @@
 #include <sys/epoll.h>
 
 enum { SUSPENDED_LIMIT = 4096 };
+enum { PACKET_BYTES = 1024 }; // less is not worth compressing
 
 const char *call_header(const struct call *call, const char *name)
 {
@@ -28,6 +29,15 @@ bool call_takes_gzip(const struct call *call)
 int call_socket(const struct call *call)
 {
     return MHD_get_connection_info(call->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+bool call_answer(struct call *call, cJSON *body, bool is_whole)
+{
+    if (!is_whole)
+        cJSON_Delete(body);
+    return reply_json(&call->reply, MHD_HTTP_OK, is_whole ? body : NULL, &call->err)
+           && (call->reply.body.size < PACKET_BYTES
+               || reply_encode(&call->reply, call_takes_gzip(call), &call->err));
 }
 
 // After a step that deferred, a worker has the call, so only a failure may be written.

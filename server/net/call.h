@@ -25,7 +25,7 @@ struct desk {
     struct album *album;
     struct darkroom *darkroom;
     uint64_t album_hits;
-    uint64_t secret; // seeds the hashes of callers' text, so that no caller can make two collide
+    uint64_t secret[2]; // for hashing what callers send
 
     struct pool *lanes[LANE_COUNT];
     struct mailbox mailbox; // of the HTTP thread
@@ -72,6 +72,10 @@ const char *call_parameter(const struct call *call, const char *name);
 bool call_takes_gzip(const struct call *call);
 
 int call_socket(const struct call *call);
+
+// Answers 200 with the JSON, which it takes over, or fails for want of memory unless `is_whole`.
+// On a worker, since it compresses a long one.
+bool call_answer(struct call *call, cJSON *body, bool is_whole);
 
 // ---- On the HTTP thread ----
 

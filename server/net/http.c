@@ -96,7 +96,7 @@ static bool open_desk(struct desk *desk, uint64_t album_bytes, struct error *err
     for (int lane = LANE_HTTP + 1; lane < LANE_COUNT; lane++)
         if (!(desk->lanes[lane] = pool_create(lane_widths[lane], err)))
             return false;
-    if (getrandom(&desk->secret, sizeof desk->secret, 0) != sizeof desk->secret)
+    if (getrandom(desk->secret, sizeof desk->secret, 0) != sizeof desk->secret)
         return fail_as(err, ERROR_INTERNAL, "cannot get random bytes: %s", strerror(errno));
     return mailbox_open(&desk->mailbox, err) && (desk->album = album_create(album_bytes, err))
            && (desk->darkroom = darkroom_create(desk->album, &desk->mailbox, err));

@@ -2,11 +2,14 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <sodium.h>
 #include <string.h>
-#include <xxhash.h>
 
 #include "base/json.h"
 #include "base/nearest.h"
+#include "catalog/catalog.h"
+#include "session/still.h"
+#include "store/links.h"
 #include "view/fields.h"
 
 static const uvec2 DEFAULT_SIZE = {1280, 720};
@@ -91,6 +94,16 @@ static bool read_view_text(struct query *query, const char *text, struct error *
     return query->json || fail_within(err, "view");
 }
 
+static bool read_link(struct query *query, struct call *call, const char *id)
+{
+    if (call_parameter(call, "view"))
+        return fail(&call->err, "give either view or link, not both");
+    char *text = link_load(catalog_store(call->desk->catalog), id, &call->err);
+    bool ok = text && read_view_text(query, text, &call->err);
+    free(text);
+    return ok;
+}
+
 static bool read_url(struct query *query, struct call *call)
 {
     struct inspection inspection = {&call->err, true};
@@ -98,6 +111,9 @@ static bool read_url(struct query *query, struct call *call)
     const char *view = call_parameter(call, "view"), *size = call_parameter(call, "size");
     if (!inspection.ok || (size && !read_size_text(query, size, &call->err)))
         return false;
+    const char *link = call_parameter(call, "link");
+    if (link)
+        return read_link(query, call, link);
     return !view || read_view_text(query, view, &call->err);
 }
 
@@ -137,21 +153,38 @@ void query_destroy(struct query *query)
     *query = (struct query){0};
 }
 
-static enum MHD_Result hash_parameter(void *context, enum MHD_ValueKind kind, const char *key,
-                                      const char *value)
+struct still *query_open_still(const struct query *query, struct call *call)
+{
+    return still_create(call->desk->hub, call->grant, query->view, query->size, &call->err);
+}
+
+// SipHash, keyed with the desk's secret and the hash so far.
+static void mix(uint64_t key[2], const void *data, size_t size)
+{
+    _Static_assert(crypto_shorthash_KEYBYTES == 16 && crypto_shorthash_BYTES == 8, "");
+    uint64_t hash;
+    crypto_shorthash((uint8_t *)&hash, size ? data : "", size, (const uint8_t *)key);
+    key[0] = hash;
+}
+
+static enum MHD_Result mix_parameter(void *key, enum MHD_ValueKind kind, const char *name,
+                                     const char *value)
 {
     (void)kind;
-    uint64_t *hash = context;
-    *hash = XXH3_64bits_withSeed(key, strlen(key), *hash);
-    *hash = XXH3_64bits_withSeed(value, value ? strlen(value) + 1 : 0, *hash);
+    mix(key, name, strlen(name));
+    mix(key, value, value ? strlen(value) + 1 : 0);
     return MHD_YES;
 }
 
-uint64_t query_hash(const struct call *call, uint64_t seed)
+uint64_t query_hash(const struct call *call)
 {
-    uint64_t hash = XXH3_64bits_withSeed(call->body.data, call->body.size, seed + call->takes_body);
-    MHD_get_connection_values(call->connection, MHD_GET_ARGUMENT_KIND, hash_parameter, &hash);
-    return hash;
+    const uint64_t terms[] = {catalog_generation(call->desk->catalog), call->grant.rights,
+                              call->grant.manages, call->takes_body};
+    uint64_t key[2] = {call->desk->secret[0], call->desk->secret[1]};
+    mix(key, terms, sizeof terms);
+    mix(key, call->body.data, call->body.size);
+    MHD_get_connection_values(call->connection, MHD_GET_ARGUMENT_KIND, mix_parameter, key);
+    return key[0];
 }
 
 // NULL unless a number from 0 to 1 comes first. Otherwise what follows it.

@@ -14,8 +14,12 @@ struct query {
 bool query_read(struct query *query, struct call *call);
 void query_destroy(struct query *query);
 
-// A hash of the text that query_read would read, in microseconds.
-uint64_t query_hash(const struct call *call, uint64_t seed);
+// For still_destroy; NULL on failure. It waits while assets load.
+struct still *query_open_still(const struct query *query, struct call *call);
+
+// A hash of all that decides which still the request comes to, without reading the view. No caller
+// can make two collide.
+uint64_t query_hash(const struct call *call);
 
 // The parameter `at`.
 bool query_read_point(vec2 point, struct call *call);

@@ -110,7 +110,7 @@ static bool add_headers(struct MHD_Response *response, const struct reply *reply
         {"Allow", reply->allow},
         {"Retry-After", reply->retry_after},
         {"Cache-Control", reply->caching ? reply->caching : "no-cache"},
-        {"Content-Security-Policy", "default-src 'self'; img-src 'self' blob: data:; "
+        {"Content-Security-Policy", "default-src 'self'; img-src 'self' blob: data: https:; "
                                     "base-uri 'none'; form-action 'none'; frame-ancestors 'self'"},
         {"X-Content-Type-Options", "nosniff"},
         {"Referrer-Policy", "no-referrer"},

@@ -39,7 +39,7 @@ static bool admit(struct request *request, const char *version)
 {
     struct call *call = &request->call;
     const struct route *first = request->match.first;
-    bool is_public = first && first->audience == AUDIENCE_ANYONE;
+    bool is_public = first && first->audience == FOR_ANYONE;
     struct access_caller caller = {
         .host = call_header(call, "Host"),
         .origin = is_public ? NULL : call_header(call, "Origin"),
@@ -78,7 +78,7 @@ static bool check_route(struct request *request, const char *method, const char 
     request->wrong_method = !route && strcmp(method, "OPTIONS") != 0;
     if (request->wrong_method)
         return fail(&call->err, "the method must be one of %s", request->match.methods);
-    if (route && route->audience == AUDIENCE_OPERATOR && !call->grant.manages)
+    if (route && route->audience == FOR_OPERATOR && !call->grant.manages)
         return fail_as(&call->err, ERROR_FORBIDDEN,
                        "%s is allowed only from the server's own machine, at a loopback address, "
                        "through no proxy and from no other origin",

@@ -3,32 +3,64 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "catalog/document.h"
+#include "catalog/upload.h"
 #include "net/files.h"
+#include "net/links.h"
 #include "net/operations.h"
 #include "net/scenes.h"
 #include "net/stills.h"
 #include "net/upgrade.h"
+#include "net/uploads.h"
 #include "session/session.h"
+#include "store/links.h"
 
-enum { VIEW_BYTES = SESSION_MESSAGE_LIMIT_BYTES };
+enum {
+    VIEW_BYTES = SESSION_MESSAGE_LIMIT_BYTES,
+    PHOTO_BYTES = UPLOAD_PICTURE_BYTES,
+    FILE_BYTES = UPLOAD_ASSET_BYTES,
+    TEXT_BYTES = DOCUMENT_LIMIT_BYTES
+};
 
 // The first row whose path matches decides which path is meant.
 static const struct route routes[] = {
-    {"GET", "/healthz", AUDIENCE_ALLOWED, 0, LANE_HTTP, health_get, NULL},
-    {"GET", "/readyz", AUDIENCE_ALLOWED, 0, LANE_HTTP, readiness_get, NULL},
-    {"GET", "/metrics", AUDIENCE_ALLOWED, 0, LANE_HTTP, metrics_get, NULL},
-    {"GET", "/v1/stream", AUDIENCE_ALLOWED, 0, LANE_HTTP, upgrade_get, NULL},
-    {"GET", "/v1/scenes", AUDIENCE_ALLOWED, 0, LANE_HTTP, scenes_get, NULL},
-    {"GET", "/v1/scenes/{name}", AUDIENCE_ALLOWED, 0, LANE_LOADING, scene_get, NULL},
-    {"GET", "/v1/still.jpg", AUDIENCE_ALLOWED, 0, LANE_HTTP, picture_get, NULL},
-    {"POST", "/v1/still.jpg", AUDIENCE_ALLOWED, VIEW_BYTES, LANE_HTTP, picture_get, NULL},
-    {"GET", "/v1/still.png", AUDIENCE_ALLOWED, 0, LANE_HTTP, picture_get, NULL},
-    {"POST", "/v1/still.png", AUDIENCE_ALLOWED, VIEW_BYTES, LANE_HTTP, picture_get, NULL},
-    {"GET", "/v1/still.webp", AUDIENCE_ALLOWED, 0, LANE_HTTP, picture_get, NULL},
-    {"POST", "/v1/still.webp", AUDIENCE_ALLOWED, VIEW_BYTES, LANE_HTTP, picture_get, NULL},
-    {"GET", "/", AUDIENCE_ALLOWED, 0, LANE_DISK, page_get, NULL},
-    {"GET", "/pathcast.js", AUDIENCE_ANYONE, 0, LANE_DISK, element_get, NULL},
-    {"GET", "/{file}", AUDIENCE_ALLOWED, 0, LANE_DISK, file_get, NULL},
+    {"GET", "/healthz", FOR_VISITORS, 0, LANE_HTTP, health_get, NULL},
+    {"GET", "/readyz", FOR_VISITORS, 0, LANE_HTTP, readiness_get, NULL},
+    {"GET", "/metrics", FOR_VISITORS, 0, LANE_HTTP, metrics_get, NULL},
+
+    {"GET", "/v1/stream", FOR_VISITORS, 0, LANE_HTTP, upgrade_get, NULL},
+    {"GET", "/v1/scenes", FOR_VISITORS, 0, LANE_DISK, scenes_get, NULL},
+    {"GET", "/v1/scenes/{name}", FOR_VISITORS, 0, LANE_LOADING, scene_get, NULL},
+
+    {"GET", "/v1/still.jpg", FOR_VISITORS, 0, LANE_HTTP, picture_get, NULL},
+    {"POST", "/v1/still.jpg", FOR_VISITORS, VIEW_BYTES, LANE_HTTP, picture_get, NULL},
+    {"GET", "/v1/still.png", FOR_VISITORS, 0, LANE_HTTP, picture_get, NULL},
+    {"POST", "/v1/still.png", FOR_VISITORS, VIEW_BYTES, LANE_HTTP, picture_get, NULL},
+    {"GET", "/v1/still.webp", FOR_VISITORS, 0, LANE_HTTP, picture_get, NULL},
+    {"POST", "/v1/still.webp", FOR_VISITORS, VIEW_BYTES, LANE_HTTP, picture_get, NULL},
+
+    {"POST", "/v1/links", FOR_VISITORS, LINK_TEXT_BYTES, LANE_LOADING, link_post, NULL},
+    {"GET", "/v1/links/{id}", FOR_VISITORS, 0, LANE_DISK, link_get, NULL},
+    {"GET", "/s/{id}", FOR_VISITORS, 0, LANE_HTTP, link_follow, NULL},
+    {"POST", "/v1/uploads", FOR_VISITORS, PHOTO_BYTES, LANE_PICTURES, upload_post, upload_receive},
+
+    {"PUT", "/v1/scenes/{name}", FOR_OPERATOR, FILE_BYTES, LANE_LOADING, asset_put, upload_receive},
+    {"DELETE", "/v1/scenes/{name}", FOR_OPERATOR, 0, LANE_LOADING, asset_delete, NULL},
+    {"PUT", "/v1/environments/{name}", FOR_OPERATOR, FILE_BYTES, LANE_LOADING, asset_put,
+     upload_receive},
+    {"DELETE", "/v1/environments/{name}", FOR_OPERATOR, 0, LANE_LOADING, asset_delete, NULL},
+    {"PUT", "/v1/images/{name}", FOR_OPERATOR, FILE_BYTES, LANE_LOADING, asset_put, upload_receive},
+    {"DELETE", "/v1/images/{name}", FOR_OPERATOR, 0, LANE_LOADING, asset_delete, NULL},
+    {"PUT", "/v1/products/{name}", FOR_OPERATOR, TEXT_BYTES, LANE_LOADING, asset_put,
+     upload_receive},
+    {"DELETE", "/v1/products/{name}", FOR_OPERATOR, 0, LANE_LOADING, asset_delete, NULL},
+    {"PUT", "/v1/libraries/{name}", FOR_OPERATOR, TEXT_BYTES, LANE_LOADING, asset_put,
+     upload_receive},
+    {"DELETE", "/v1/libraries/{name}", FOR_OPERATOR, 0, LANE_LOADING, asset_delete, NULL},
+
+    {"GET", "/", FOR_VISITORS, 0, LANE_DISK, page_get, NULL},
+    {"GET", "/pathcast.js", FOR_ANYONE, 0, LANE_DISK, element_get, NULL},
+    {"GET", "/{file}", FOR_VISITORS, 0, LANE_DISK, file_get, NULL},
 };
 
 // NULL if the path is not the route's.

@@ -4,9 +4,9 @@
 #include "net/call.h"
 
 enum audience {
-    AUDIENCE_ALLOWED,  // callers that pass the Host and Origin checks
-    AUDIENCE_ANYONE,   // pages of any origin too
-    AUDIENCE_OPERATOR, // only those whose grant `manages`
+    FOR_VISITORS, // callers that pass the Host and Origin checks
+    FOR_ANYONE,   // pages of any origin too
+    FOR_OPERATOR, // only those whose grant `manages`
 };
 
 struct route {

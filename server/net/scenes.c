@@ -1,6 +1,6 @@
 #include "net/scenes.h"
 
-#include "catalog/catalog.h"
+#include "catalog/product.h"
 
 static bool add_scene_names(cJSON *array, char *const *names)
 {
@@ -19,21 +19,18 @@ static bool add_strings(cJSON *array, char *const *strings)
     return !*strings;
 }
 
-static cJSON *scenes_list(struct catalog *catalog, struct error *err)
+bool scenes_get(struct call *call)
 {
-    char **models = catalog_names(catalog, ASSET_MODEL, err);
-    char **maps = catalog_names(catalog, ASSET_ENVIRONMENT, err);
+    char **models = catalog_names(call->desk->catalog, ASSET_MODEL, &call->err);
+    char **maps = catalog_names(call->desk->catalog, ASSET_ENVIRONMENT, &call->err);
     cJSON *list = cJSON_CreateObject();
     cJSON *scenes = cJSON_AddArrayToObject(list, "scenes");
     cJSON *environments = cJSON_AddArrayToObject(list, "environments");
-    bool ok = models && maps && scenes && environments && add_scene_names(scenes, models)
-              && add_strings(environments, maps);
+    bool is_whole = models && maps && scenes && environments && add_scene_names(scenes, models)
+                    && add_strings(environments, maps);
     free(models);
     free(maps);
-    if (ok)
-        return list;
-    cJSON_Delete(list);
-    return NULL;
+    return call_answer(call, list, is_whole);
 }
 
 static bool add_corner(cJSON *bounds, const char *key, const struct scene *scene, double sign)
@@ -44,31 +41,34 @@ static bool add_corner(cJSON *bounds, const char *key, const struct scene *scene
     return cJSON_AddItemToObjectCS(bounds, key, cJSON_CreateDoubleArray(corner, 3));
 }
 
-static cJSON *scenes_describe(struct catalog *catalog, const char *name, struct error *err)
+// NULL when out of memory.
+static cJSON *describe_model(const struct scene *scene)
 {
-    const struct scene *scene = catalog_scene(catalog, name, (struct stage_listener){0}, err);
-    if (!scene)
-        return NULL;
     cJSON *description = model_describe(&scene->model);
     cJSON *bounds = cJSON_AddObjectToObject(description, "bounds");
-    bool ok = bounds && add_corner(bounds, "min", scene, -1) && add_corner(bounds, "max", scene, 1)
-              && cJSON_AddStringToObject(description, "name", name);
-    cache_release(scene);
-    if (ok)
+    if (bounds && add_corner(bounds, "min", scene, -1) && add_corner(bounds, "max", scene, 1))
         return description;
     cJSON_Delete(description);
-    error_set(err, ERROR_INTERNAL, "out of memory");
     return NULL;
-}
-
-bool scenes_get(struct call *call)
-{
-    return reply_json(&call->reply, MHD_HTTP_OK, scenes_list(call->desk->catalog, &call->err),
-                      &call->err);
 }
 
 bool scene_get(struct call *call)
 {
-    cJSON *description = scenes_describe(call->desk->catalog, call->name, &call->err);
-    return description && reply_json(&call->reply, MHD_HTTP_OK, description, &call->err);
+    struct catalog *catalog = call->desk->catalog;
+    struct error *err = &call->err;
+    struct hash hash;
+    const struct scene *scene = catalog_scene(catalog, call->name, (struct stage_listener){0}, err);
+    cJSON *product = scene && catalog_hash(catalog, ASSET_MODEL, call->name, &hash, err)
+                         ? product_describe(catalog, call->name, err)
+                         : NULL;
+    cJSON *description = product ? describe_model(scene) : NULL;
+    cache_release(scene);
+    if (!product)
+        return false;
+    bool is_whole = cJSON_AddStringToObject(description, "name", call->name)
+                    && cJSON_AddStringToObject(description, "hash", hash.text)
+                    && cJSON_AddItemToObjectCS(description, "product", product);
+    if (!is_whole)
+        cJSON_Delete(product);
+    return call_answer(call, description, is_whole);
 }

@@ -18,10 +18,7 @@ struct still_call {
 static struct still *open_still(struct call *call)
 {
     struct query query;
-    struct still *still =
-        query_read(&query, call)
-            ? still_create(call->desk->hub, call->grant, query.view, query.size, &call->err)
-            : NULL;
+    struct still *still = query_read(&query, call) ? query_open_still(&query, call) : NULL;
     query_destroy(&query);
     return still;
 }
@@ -108,12 +105,6 @@ static void release_state(void *context)
     free(state);
 }
 
-static uint64_t hash_request(const struct call *call)
-{
-    const uint64_t terms[] = {call->desk->secret, call->grant.rights};
-    return query_hash(call, XXH3_64bits(terms, sizeof terms));
-}
-
 static const struct still_format *format_of(const char *path)
 {
     static const struct still_format formats[] = {
@@ -130,7 +121,7 @@ bool picture_get(struct call *call)
     struct still_call *state;
     if (!allocate(state, 1, &call->err))
         return false;
-    *state = (struct still_call){.note.request = hash_request(call),
+    *state = (struct still_call){.note.request = query_hash(call),
                                  .ticket = {.format = format, .deliver = deliver, .context = call}};
     call->state = state;
     call->release = release_state;

@@ -1,9 +1,11 @@
 """HTTP requests with bodies, and what every failure must look like."""
 
+import io
 import json
 from urllib.parse import quote
 
 from harness import validator
+from PIL import Image
 
 CODES = {
     400: "invalid",
@@ -41,3 +43,18 @@ def expect_error(response, status, cause):
     assert (response.status, error["code"]) == (status, CODES[status]), error
     assert response.headers["Content-Type"] == "application/json"
     assert cause in error["message"]
+
+
+def picture_file(color="red", size=(6, 4), kind="PNG", **options):
+    file = io.BytesIO()
+    Image.new("RGB", size, color).save(file, kind, **options)
+    return file.getvalue()
+
+
+# By the folder under /v1.
+OPERATOR_ASSETS = {
+    "environments": b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 4\n" + b"\x80\x40\x20\x81" * 8,
+    "images": picture_file(),
+    "products": b'{"title": "Sail"}',
+    "libraries": b'{"materials": {"blue": {"baseColor": "#0000ff"}}}',
+}
