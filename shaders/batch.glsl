@@ -30,7 +30,8 @@ uint tag_scatterings(uvec2 tag)
 
 bool job_has(uvec2 tag, uint flag)
 {
-    return (JOB(tag).flags & flag) != 0u;
+    uint compiled_out = HAS(FEATURE_COMPASS) ? 0u : JOB_LEARNS | JOB_STEERS;
+    return (JOB(tag).flags & flag & ~compiled_out) != 0u;
 }
 
 // The pixel's number in tracing order, and the sample's. The last tile may pass the last pixel.
@@ -149,7 +150,7 @@ path path_load(uint round, uint index)
     if (HAS(FEATURE_VOLUME) && (next.tag.y & TAG_IN_VOLUME) != 0u)
         media = workspace_array(queue + 4u).at[index];
     return path(next, weights.xyz, weights.w, uintBitsToFloat(rest.xy), rest.z,
-                uintBitsToFloat(rest.w), media);
+                HAS(FEATURE_COMPASS) ? uintBitsToFloat(rest.w) : 1.0, media);
 }
 
 void shadow_ray_store(uint index, shadow_ray s)

@@ -24,6 +24,7 @@
 #define FEATURE_UNLIT 0x2000u
 #define FEATURE_LAMPS 0x4000u
 #define FEATURE_DECALS 0x8000u
+#define FEATURE_COMPASS 0x10000u // path guiding
 
 // ---- Albedo tables ----
 

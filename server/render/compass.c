@@ -5,24 +5,27 @@
 #include <sys/param.h>
 
 #include "render/film.h"
+#include "scene/rooms.h"
 
 // Refits come at fixed counts of paths, so that a picture does not depend on its batches. Each one
 // ends a batch, so they are few. Past the last, more paths teach too little to repay the atomics.
 enum { FIRST_REFIT_PATHS = 1 << 19, REFIT_GROWTH = 4, ENOUGH_PATHS = 6 << 20 };
 
 // From outside a model, the light that matters is found well without help.
-static bool camera_is_within_model(const struct shot *shot)
+bool compass_suits_camera(const struct shot *shot)
 {
     const struct pose_bounds *bounds = &shot->pose->shown;
     for (int i = 0; i < 3; i++)
         if (fabs(shot->camera.position[i] - bounds->center[i]) >= bounds->half_extent[i])
             return false;
-    return true;
+    return point_is_indoors(&shot->look->surfaces,
+                            direction_add(direction_from(shot->camera.position),
+                                          direction_from(shot->pose->scene->origin), -1));
 }
 
 size_t compass_bytes(const struct shot *shot, struct film_options options)
 {
-    bool helps = shot->job.inverse_daylight > 0 && camera_is_within_model(shot);
+    bool helps = shot->job.inverse_daylight > 0 && shot->is_indoors;
     return helps && !options.unguided ? COMPASS_BYTES : 0;
 }
 

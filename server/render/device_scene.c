@@ -3,6 +3,7 @@
 
 #include "base/pool.h"
 #include "render/internal.h"
+#include "scene/rooms.h"
 
 struct recipe {
     struct renderer *renderer;
@@ -110,12 +111,15 @@ static bool build(void *object, const void *context, struct error *err)
     const struct recipe *recipe = context;
     struct gpu *gpu = recipe->renderer->gpu;
     device->scene = recipe->scene;
+    if (!scene_has_room(&device->has_room, recipe->scene, err))
+        return false;
     struct foresight foresight = {.renderer = recipe->renderer};
     struct pool_task task = {.run = compile_ahead, .context = &foresight};
     struct pool *pool = specialization_foresee(&foresight.wanted, recipe->scene, recipe->view)
                                 && !view_shows_decals(recipe->view)
                             ? pool_create(1, err)
                             : NULL;
+    foresight.wanted.features |= device->has_room ? FEATURE_COMPASS : 0;
     if (pool)
         pool_submit(pool, &task);
     bool ok =

@@ -46,6 +46,9 @@ void film_plan(struct film *film);
 
 // ---- Path guiding ----
 
+// Whether it is in a room of the model. The shot has its pose, camera and look.
+bool compass_suits_camera(const struct shot *shot);
+
 // 0 for a film that is not to be guided.
 size_t compass_bytes(const struct shot *shot, struct film_options options);
 

@@ -62,6 +62,7 @@ struct device_scene {
     struct gpu_textures textures;
     size_t textures_bytes;
     uint32_t (*slot_indices)[2]; // for each of the model's textures, as linear and as sRGB
+    bool has_room;
 };
 
 bool geometry_upload(struct gpu_buffer *buffer, struct scene_arrays *to, struct gpu *gpu,
@@ -243,6 +244,7 @@ struct shot {
     const struct device_lamps *lamps;
     const struct kernels *kernels;
     const struct denoiser *denoiser; // or NULL
+    bool is_indoors;                 // its kernels then have FEATURE_COMPASS
     float quality_db;
     struct view_camera camera;
     struct view_background background;

@@ -16,11 +16,14 @@ static bool pose_acquire(struct shot *shot, struct renderer *renderer, const str
     return shot->pose != NULL;
 }
 
+// A model with a room has the compass from outside too, so that walking in waits for no compiler.
 static bool kernels_choose(struct shot *shot, struct renderer *renderer,
                            struct stage_listener listener, struct error *err)
 {
     struct specialization wanted = shot->look->needs;
     wanted.features |= shot->lamps->count ? FEATURE_LAMPS : 0;
+    shot->is_indoors = compass_suits_camera(shot);
+    wanted.features |= shot->is_indoors || shot->scene->has_room ? FEATURE_COMPASS : 0;
     return (shot->kernels = kernels_acquire(renderer, wanted, listener, err)) != NULL;
 }
 

@@ -54,6 +54,8 @@ static bool is_clear(const struct surfaces *surfaces, const struct ray_hit *hit,
 static bool stops_ray(const struct cast *cast, const struct ray_hit *hit)
 {
     const struct surfaces *surfaces = cast->surfaces;
+    if (!surfaces->materials)
+        return true;
     const struct material *material = surfaces_material(surfaces, hit->part);
     return !(cast->ray.culls && hit->on_back && material_is_culled(material))
            && (cast->ray.ignores_alpha || !is_cut_out(surfaces, hit, material))

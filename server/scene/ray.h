@@ -8,7 +8,7 @@
 struct surfaces {
     const struct pose *pose;
     const struct geometry *stores[STORE_COUNT]; // only their trees and instances are read
-    const struct material *materials;
+    const struct material *materials; // or NULL, with the rest, where every triangle stops a ray
     const uint32_t *part_materials;
     const struct host_texture *added_textures; // slots count on past the model's into these
 };

@@ -1,6 +1,7 @@
 // Path guiding: it lowers the noise of a room, and changes nothing else.
 #include <math.h>
 
+#include "render/internal.h"
 #include "render/rig.h"
 
 // The compass is first refitted after 128 samples of a film of this size.
@@ -19,7 +20,7 @@ static void open_room(double scale)
              WALL "'translation': [0, -%1$g, 0], " FACING_UP "},"
              WALL "'translation': [%2$g, %1$g, 0], " FACING_DOWN "},"
              WALL "'translation': [0, 0, -%1$g]},"
-             WALL "'translation': [0, 0, %1$g]},"
+             WALL "'translation': [0, 0, %1$g], 'rotation': [0, 1, 0, 0]},"
              WALL "'translation': [-%1$g, 0, 0], " SIDEWAYS "},"
              WALL "'translation': [%1$g, 0, 0], " SIDEWAYS "}],"
              "'materials': [{'name': 'm', 'doubleSided': true, 'pbrMetallicRoughness':"
@@ -120,6 +121,29 @@ TEST(views_from_outside_and_lamplit_rooms_are_not_guided)
     }
 }
 
+static bool has_compass_from(const char *position)
+{
+    struct error err;
+    rig_patch("{'camera': {'position': %s}}", position);
+    struct shot *shot = shot_create(rig_renderer(), rig_view(), (uvec2){SIDE, SIDE}, &err);
+    expect_ok(shot, &err);
+    bool has_compass = shot->kernels->features & FEATURE_COMPASS;
+    shot_release(shot);
+    return has_compass;
+}
+
+TEST(only_a_room_has_the_code_wherever_the_camera_goes)
+{
+    rig_open("{'nodes': [{'shape': 'cube', 'translation': [-2, 0, 0]},"
+             "{'shape': 'cube', 'translation': [2, 0, 0]}], 'materials': [{}]}");
+    assert_false(has_compass_from("[0, 0, 5]"));
+    assert_false(has_compass_from("[0, 0.5, 0.5]"));
+    assert_false(has_compass_from("[2, 0, 0]"));
+    open_room(1);
+    assert_true(has_compass_from("[-0.3, 0, 0]"));
+    assert_true(has_compass_from("[0, 0, 5]"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -127,6 +151,7 @@ int main(void)
         cmocka_unit_test(a_clamped_glossy_room_in_any_light_keeps_its_light_too),
         cmocka_unit_test(what_is_learned_depends_on_neither_budgets_nor_earlier_views),
         cmocka_unit_test(views_from_outside_and_lamplit_rooms_are_not_guided),
+        cmocka_unit_test(only_a_room_has_the_code_wherever_the_camera_goes),
     };
     return cmocka_run_group_tests(tests, rig_setup, rig_teardown);
 }

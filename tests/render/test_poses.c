@@ -1,6 +1,7 @@
 // A posed model against the same model saved that way.
 #include "base/file.h"
 #include "render/internal.h"
+#include "render/pick.h"
 #include "render/rig.h"
 
 enum { SIDE = 24, SAMPLES = 16 };
@@ -158,11 +159,29 @@ static struct frame render_crowd(const char *first, const char *patch)
     return rig_render(SIDE, SAMPLES);
 }
 
+// In the middle of the picture.
+static struct pick pick_after(const char *patch)
+{
+    struct error err;
+    struct pick hit;
+    struct shot *shot = shot_after(patch);
+    expect_ok(shot_pick(shot, (vec2){0.5f, 0.5f}, &hit, &err), &err);
+    assert_true(hit.found);
+    shot_release(shot);
+    return hit;
+}
+
 TEST(a_moved_instance_uses_the_scenes_tree)
 {
     struct frame saved = render_crowd("[1, 1, 0]", "{}");
     struct frame posed = render_crowd("[1, 0, 0]", "{'nodes': {'#0': {'translation': [0, 1, 0]}}}");
     expect_near(frame_distance(&posed, &saved), 0, SAME);
+    expect_near(pick_after("{'camera': {'position': [1, 1, 5], 'target': [1, 1, 0]}}").position[2],
+                1, 0.01);
+    assert_int_equal(pick_after("{'nodes': {'#0': {'visible': false}}}").node_index,
+                     2 + 6 * 12 + 6);
+    assert_int_equal(pick_after("{'nodes': null, 'camera': {'target': [3, 5, -12]}}").node_index,
+                     2 + 8 * 12 + 7);
 }
 
 TEST(the_floor_lies_under_what_is_shown_and_the_camera_stays)
@@ -187,12 +206,16 @@ TEST(a_skin_that_is_carried_away_looks_the_same)
     rig_open("{}");
     rig_patch("{'scene': '63', 'camera': null, 'floor': null}");
     struct frame rest = rig_render(SIDE, SAMPLES);
+    struct pick before = pick_after("{}");
     struct shot *shot = shot_after("{'nodes': {'_rootJoint': {'translation': [90, -30, 20]}}}");
     assert_int_equal(shot->pose->parts[0].store, STORE_OWN);
     shot_release(shot);
     struct frame carried = rig_render(SIDE, SAMPLES);
     expect_near(frame_distance(&carried, &rest), 0, SAME);
     assert_true(frame_estimate(&rest, 2).min < 0.5);
+    struct pick after = pick_after("{}");
+    expect_rgb(after.position, before.position[0] + 90, before.position[1] - 30,
+               before.position[2] + 20, 1e-3);
 }
 
 int main(void)
