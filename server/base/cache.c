@@ -177,6 +177,17 @@ static const void *build(struct cache_entry *entry, const void *recipe, struct e
     return ok ? entry->object : NULL;
 }
 
+// A reference, once any build has ended; or NULL.
+static struct cache_entry *take(struct cache *cache, uint64_t key)
+{
+    struct cache_entry *entry;
+    while ((entry = find(cache, key)) && !entry->ready)
+        pthread_cond_wait(&cache->built, lock_of(cache));
+    if (entry && entry->references++ == 0)
+        unused_remove(cache, entry);
+    return entry;
+}
+
 const void *cache_acquire_with(struct cache *cache, struct cache_order order, struct error *err)
 {
     pthread_mutex_t *lock = lock_of(cache);
@@ -186,13 +197,8 @@ const void *cache_acquire_with(struct cache *cache, struct cache_order order, st
         pthread_mutex_unlock(lock);
         stage_report(order.listener, cache->stage);
         pthread_mutex_lock(lock);
-        entry = find(cache, order.key);
     }
-    for (; entry && !entry->ready; entry = find(cache, order.key))
-        pthread_cond_wait(&cache->built, lock);
-    if (entry) {
-        if (entry->references++ == 0)
-            unused_remove(cache, entry);
+    if ((entry = take(cache, order.key))) {
         mark_used(entry);
         pthread_mutex_unlock(lock);
         return entry->object;
@@ -210,12 +216,9 @@ const void *cache_acquire(struct cache *cache, uint64_t key, const void *recipe,
 const void *cache_find(struct cache *cache, uint64_t key)
 {
     pthread_mutex_lock(lock_of(cache));
-    struct cache_entry *entry = find(cache, key);
-    bool is_there = entry && entry->ready;
-    if (is_there && entry->references++ == 0)
-        unused_remove(cache, entry);
+    struct cache_entry *entry = take(cache, key);
     pthread_mutex_unlock(lock_of(cache));
-    return is_there ? entry->object : NULL;
+    return entry ? entry->object : NULL;
 }
 
 void cache_retain(const void *object)

@@ -36,7 +36,6 @@ struct catalog *catalog_create_with(const char *const *paths, size_t path_count,
     // A load spreads over every core only in part, so several at once finish sooner.
     unsigned width = pool_core_count() < 8 ? 2 : pool_core_count() / 4;
     *catalog = (struct catalog){
-        .loaded = loading_cache(),
         .budget =
             cache_budget_create(options.memory_limit_mib ? (uint64_t)options.memory_limit_mib << 20
                                                          : machine_memory_bytes() / 4,
@@ -48,7 +47,7 @@ struct catalog *catalog_create_with(const char *const *paths, size_t path_count,
         .has_default_budget = !options.memory_limit_mib,
     };
     if (catalog->budget)
-        cache_budget_join(catalog->budget, &catalog->loaded, catalog);
+        loading_prepare(catalog);
     if (catalog->budget && copy_paths(catalog, paths, path_count, err)
         && open_folders(catalog, options, err) && watch_start(catalog, err))
         return catalog;
@@ -68,6 +67,7 @@ void catalog_destroy(struct catalog *catalog)
     watch_stop(catalog);
     scene_store_destroy(&catalog->scenes);
     cache_clear(&catalog->loaded);
+    cache_clear(&catalog->documents);
     cache_budget_destroy(catalog->budget);
     store_close(catalog->store);
     for (int kind = 0; kind < ASSET_KIND_COUNT; kind++)

@@ -28,7 +28,7 @@ bool rosters_update(struct catalog *catalog, struct error *err);
 
 struct catalog {
     char **paths; // ended by NULL
-    struct cache loaded;
+    struct cache loaded, documents;
     struct cache_budget *budget;
     struct gate load_gate, compile_gate, picture_gate;
     struct scene_store scenes;
@@ -103,7 +103,6 @@ struct loaded {
     const struct kind *kind;
     struct catalog *catalog; // NULL unless it counts as a load
     struct hash hash;
-    size_t file_bytes;
 };
 
 struct loading {
@@ -128,7 +127,7 @@ struct kind {
     bool (*decode)(struct loaded *loaded, struct bytes file,
                    struct error *err); // if it is one file
     size_t file_limit_bytes;
-    size_t (*measure)(const struct loaded *loaded);
+    size_t (*measure)(const struct loaded *loaded); // unless it is a document
     void (*destroy)(struct loaded *loaded);
     const struct document_format *format; // or NULL
 };
@@ -143,7 +142,9 @@ bool kind_check(const struct loaded *loaded, struct catalog *catalog, const char
 
 // ---- loading.c ----
 
-struct cache loading_cache(void);
+// Makes the catalog's caches, in its budget.
+void loading_prepare(struct catalog *catalog);
+struct cache *loading_cache(struct catalog *catalog, enum asset_kind kind);
 
 // A reference, or NULL. The loading's sources are left for the caller.
 const struct loaded *loading_acquire(struct loading *loading, struct error *err);
@@ -169,8 +170,8 @@ bool record_hash(struct record *record, struct hash *hash);
 bool record_load(struct loading *loading, struct error *err);
 
 // Puts a changed file in service, if it is as it was at the last look and it loads. Call with
-// `looking` held.
-void record_look(struct catalog *catalog, enum asset_kind kind, const struct asset *asset);
+// `looking` held. True if it read the file.
+bool record_look(struct catalog *catalog, enum asset_kind kind, const struct asset *asset);
 
 // ---- watch.c ----
 

@@ -243,7 +243,6 @@ static void destroy_image(struct loaded *loaded)
 
 static bool decode_document(struct loaded *loaded, struct bytes file, struct error *err)
 {
-    loaded->file_bytes = file.size;
     return (loaded->document.parsed = loaded->kind->format->parse(file, err)) != NULL;
 }
 
@@ -255,12 +254,6 @@ static bool read_product(void *context, struct error *err)
     const struct embedded_file *file = find_built_in_product(loading->origin->name);
     return decode_document(loading->loaded,
                            (struct bytes){(uint8_t *)file->begin, embedded_size(file)}, err);
-}
-
-// An estimate: a parsed value takes about 100 bytes, and its text about 12.
-static size_t measure_document(const struct loaded *loaded)
-{
-    return 8 * loaded->file_bytes;
 }
 
 static void destroy_document(struct loaded *loaded)
@@ -285,7 +278,7 @@ const struct kind kinds[ASSET_KIND_COUNT] = {
     [ASSET_IMAGE] = {"image", "images", read_file, NULL, decode_image, 1 << 30, measure_image,
                      destroy_image, NULL},
     [ASSET_PRODUCT] = {"product", "products", read_product, NULL, decode_document,
-                       DOCUMENT_LIMIT_BYTES, measure_document, destroy_document, &product_format},
+                       DOCUMENT_LIMIT_BYTES, NULL, destroy_document, &product_format},
     [ASSET_LIBRARY] = {"library", "libraries", read_file, NULL, decode_document,
-                       DOCUMENT_LIMIT_BYTES, measure_document, destroy_document, &library_format},
+                       DOCUMENT_LIMIT_BYTES, NULL, destroy_document, &library_format},
 };

@@ -1,7 +1,7 @@
-// The cache of loaded assets, and the queue that loads wait in.
-#include <string.h>
-
+// The caches of loaded assets, and the queue that loads wait in.
 #include "catalog/internal.h"
+
+enum { UNUSED_DOCUMENT_LIMIT = 1024 };
 
 static bool run_steps(struct loading *loading, struct error *err)
 {
@@ -66,17 +66,27 @@ static void destroy(void *object)
         loaded->catalog->evictions++;
 }
 
-struct cache loading_cache(void)
+// Every patch needs its documents, so a model that is over the budget must not push them out.
+void loading_prepare(struct catalog *catalog)
 {
-    return (struct cache){
-        sizeof(struct loaded), build, destroy, .keep_unused = true, .stage = "reading",
-        .measure = measure};
+    catalog->documents = (struct cache){sizeof(struct loaded), build, destroy, .keep_unused = true};
+    catalog->loaded = catalog->documents;
+    catalog->loaded.stage = "reading";
+    catalog->loaded.measure = measure;
+    catalog->documents.unused_limit = UNUSED_DOCUMENT_LIMIT;
+    cache_budget_join(catalog->budget, &catalog->loaded, catalog);
+    cache_budget_join(catalog->budget, &catalog->documents, catalog);
+}
+
+struct cache *loading_cache(struct catalog *catalog, enum asset_kind kind)
+{
+    return kinds[kind].format ? &catalog->documents : &catalog->loaded;
 }
 
 const struct loaded *loading_acquire(struct loading *loading, struct error *err)
 {
     struct cache_order order = {loading->key, loading, .listener = loading->listener};
-    return cache_acquire_with(&loading->catalog->loaded, order, err);
+    return cache_acquire_with(loading_cache(loading->catalog, loading->origin->kind), order, err);
 }
 
 // Records count their keys up from 1, and any other key has the top bit set.

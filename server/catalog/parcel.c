@@ -24,6 +24,7 @@ struct layout {
     char folder[PATH_MAX];
     char model[PATH_MAX], rival[PATH_MAX]; // the rival has as good a claim to be the model
     uint64_t room_bytes;
+    bool is_zip;
 };
 
 static bool fail_to_unpack(struct error *err)
@@ -200,8 +201,9 @@ static bool lay_out(struct layout *layout, const char *path, struct error *err)
     const char *extension = extension_of(head, size_bytes);
     if (!extension)
         return fail(err, "not a GLB, glTF, OBJ, STL, PLY or FBX model, nor a ZIP of one");
-    return strcmp(extension, ".zip") == 0 ? unpack(layout, path, size_bytes, err)
-                                          : link_alone(layout, path, extension, err);
+    layout->is_zip = strcmp(extension, ".zip") == 0;
+    return layout->is_zip ? unpack(layout, path, size_bytes, err)
+                          : link_alone(layout, path, extension, err);
 }
 
 bool parcel_read(struct model *model, const char *path, const char *name, struct store *store,
@@ -215,6 +217,8 @@ bool parcel_read(struct model *model, const char *path, const char *name, struct
     if (is_laid_out && !ok) {
         log_warning("%s: %s", name, err->message);
         fault_hide_folders(err, layout.model);
+        if (err->code == ERROR_NOT_FOUND && !layout.is_zip)
+            error_add_context(err, "a model with other files must come as one ZIP");
     }
     folder_remove(layout.folder);
     return ok || fail_within(err, "%s", name);

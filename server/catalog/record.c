@@ -181,12 +181,13 @@ static bool is_due(struct record *record, uint64_t generation)
     return is_due;
 }
 
-// True if that is news.
+// True if that is news. A load may have read the new files since the look.
 static bool mark_stale(struct record *record)
 {
     pthread_mutex_lock(&record->lock);
-    bool is_news = !record->is_stale || has_fault(record);
-    record->is_stale = true;
+    bool was_stale = record->is_stale && !has_fault(record);
+    record->is_stale = !sources_unchanged(&record->sources);
+    bool is_news = record->is_stale ? !was_stale : has_fault(record);
     fault_destroy(&record->fault);
     pthread_mutex_unlock(&record->lock);
     return is_news;
@@ -232,12 +233,12 @@ static void try_new_version(struct catalog *catalog, const struct origin *origin
     sources_destroy(&trial.sources);
 }
 
-void record_look(struct catalog *catalog, enum asset_kind kind, const struct asset *asset)
+bool record_look(struct catalog *catalog, enum asset_kind kind, const struct asset *asset)
 {
     struct record *record = asset->record;
     if (!record || !is_due(record, catalog->generation))
-        return;
-    const struct loaded *old = cache_find(&catalog->loaded, record->key);
+        return false;
+    const struct loaded *old = cache_find(loading_cache(catalog, kind), record->key);
     if (!old && mark_stale(record))
         catalog_announce(catalog, kind, asset->name);
     if (old && !keep_if_same(record, old)) {
@@ -246,4 +247,5 @@ void record_look(struct catalog *catalog, enum asset_kind kind, const struct ass
         try_new_version(catalog, &origin, old);
     }
     cache_release(old);
+    return old != NULL;
 }

@@ -119,22 +119,31 @@ static double thread_time_s(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-// Documents come last, as they are checked against the rest. Returns the time that the search took.
-static double look(struct catalog *catalog)
+// A server reads each document unasked: it is small, its mistakes are then logged at once, and
+// there is a version to keep if a later one is broken.
+static bool look_at_file(struct catalog *catalog, enum asset_kind kind, const struct asset *asset)
+{
+    if (asset->record || !kinds[kind].format || !catalog->serves_clients)
+        return record_look(catalog, kind, asset);
+    catalog_hash(catalog, kind, asset->name, &(struct hash){0}, &(struct error){0});
+    return asset->record != NULL;
+}
+
+// Documents come last, as they are checked against the rest. True if it read any file.
+static bool look(struct catalog *catalog)
 {
     static const enum asset_kind order[] = {ASSET_IMAGE, ASSET_ENVIRONMENT, ASSET_MODEL,
                                             ASSET_LIBRARY, ASSET_PRODUCT};
     pthread_mutex_lock(&catalog->looking);
-    double start_s = thread_time_s();
     look_at_names(catalog);
-    double search_s = thread_time_s() - start_s;
     look_at_store(catalog);
+    bool has_read = false;
     for (size_t i = 0; i < COUNT_OF(order); i++)
         for (struct asset **asset = catalog->shelves.of[order[i]].listed;
              *asset && !catalog->watch->is_stopping; asset++)
-            record_look(catalog, order[i], *asset);
+            has_read |= look_at_file(catalog, order[i], *asset);
     pthread_mutex_unlock(&catalog->looking);
-    return search_s;
+    return has_read;
 }
 
 void catalog_refresh(struct catalog *catalog)
@@ -161,9 +170,12 @@ static bool wait_for_turn(struct watch *watch, double wait_s)
 static void *keep_looking(void *context)
 {
     struct catalog *catalog = context;
-    for (double search_s = 0;
-         wait_for_turn(catalog->watch, fmax(least_wait_s, wait_per_look * search_s));)
-        search_s = look(catalog);
+    double wait_s = least_wait_s;
+    while (wait_for_turn(catalog->watch, wait_s)) {
+        double start_s = thread_time_s();
+        if (!look(catalog))
+            wait_s = fmax(least_wait_s, wait_per_look * (thread_time_s() - start_s));
+    }
     return NULL;
 }
 

@@ -5,13 +5,16 @@
 
 static const char space[] = "links";
 
-// 72 bits of the text's hash, so an id can be guessed only by guessing the view.
+// 71 bits of the text's hash, so an id can be guessed only by guessing the view. It has no
+// punctuation, which chat programs would cut from the end of a URL.
 static void find_id(char id[LINK_ID_BYTES], struct bytes text)
 {
-    uint8_t bits[9];
-    sodium_hex2bin(bits, sizeof bits, hash_bytes(text).text, 2 * sizeof bits, NULL, NULL, NULL);
-    sodium_bin2base64(id, LINK_ID_BYTES, bits, sizeof bits,
-                      sodium_base64_VARIANT_URLSAFE_NO_PADDING);
+    static const char letters[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+    uint8_t bytes[LINK_ID_BYTES - 1];
+    sodium_hex2bin(bytes, sizeof bytes, hash_bytes(text).text, 2 * sizeof bytes, NULL, NULL, NULL);
+    for (size_t i = 0; i < sizeof bytes; i++)
+        id[i] = letters[bytes[i] % (sizeof letters - 1)];
+    id[sizeof bytes] = 0;
 }
 
 bool link_save(struct store *store, const char *text, char id[LINK_ID_BYTES], struct error *err)

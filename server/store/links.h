@@ -8,7 +8,7 @@ enum { LINK_ID_BYTES = 13, LINK_TEXT_BYTES = 64 << 10 };
 // Past this, the links that were opened longest ago are dropped.
 enum { LINKS_LIMIT_BYTES = 1 << 30 };
 
-// Equal texts get equal ids, of 12 characters from [A-Za-z0-9_-].
+// Equal texts get equal ids, of 12 letters and digits.
 bool link_save(struct store *store, const char *text, char id[LINK_ID_BYTES], struct error *err);
 
 // For free(). NULL on failure.

@@ -111,29 +111,42 @@ static int compare_stamps(const void *a, const void *b)
     return memcmp(a, b, sizeof(uint64_t));
 }
 
-// A file that is listed twice, or by a link too, has one stamp and counts once.
-static bool add_contents(struct hash *all, void **seen, struct source source)
+struct hashed {
+    uint8_t stamp[sizeof(uint64_t)]; // first, so that a stamp can stand for it in a search
+    struct hash hash;
+};
+
+// Reads each file once, however often it is listed. NULL on failure.
+static const struct hashed *hash_once(void **seen, struct source source)
 {
-    struct stat status;
-    if (stat(source.path, &status) != 0 || !S_ISREG(status.st_mode)
-        || tfind(source.stamp, seen, compare_stamps))
-        return true;
-    struct hash one;
-    if (!tsearch(source.stamp, seen, compare_stamps) || !hash_file(&one, source.path))
-        return false;
-    *all = *all->text ? hash_pair(*all, one) : one;
-    return true;
+    struct hashed **found = tfind(source.stamp, seen, compare_stamps), *hashed;
+    if (found || !(hashed = malloc(sizeof *hashed)))
+        return found ? *found : NULL;
+    memcpy(hashed->stamp, source.stamp, sizeof hashed->stamp);
+    if (hash_file(&hashed->hash, source.path) && tsearch(hashed, seen, compare_stamps))
+        return hashed;
+    free(hashed);
+    return NULL;
 }
 
+// A link and its file are listed in a row, and count as one.
 struct hash sources_hash(const struct sources *sources)
 {
     struct hash all = {0};
     void *seen = NULL;
-    bool ok = true;
-    for (struct source source = {0}; ok && next_source(sources, &source);)
-        ok = add_contents(&all, &seen, source);
-    tdestroy(seen, memory_keep);
-    return ok && *all.text && sources_unchanged(sources) ? all : hash_random();
+    const struct hashed *last = NULL;
+    for (struct source source = {0}; next_source(sources, &source);) {
+        struct stat status;
+        if (stat(source.path, &status) != 0 || !S_ISREG(status.st_mode)
+            || (last && compare_stamps(last, source.stamp) == 0))
+            continue;
+        if (!(last = hash_once(&seen, source)))
+            break;
+        all = *all.text ? hash_pair(all, last->hash) : last->hash;
+    }
+    bool ok = last && sources_unchanged(sources);
+    tdestroy(seen, free);
+    return ok ? all : hash_random();
 }
 
 struct sources sources_copy(const struct sources *sources)

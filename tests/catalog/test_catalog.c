@@ -12,17 +12,6 @@
 
 #define PATHS(...) (const char *const[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__}))
 
-// The corners (0, 0, 0), (2, 0, 0) and (0, 2, 0).
-static const char triangle[] =
-    "{\"asset\": {\"version\": \"2.0\"}, \"scenes\": [{\"nodes\": [0]}],"
-    " \"nodes\": [{\"mesh\": 0}],"
-    " \"meshes\": [{\"primitives\": [{\"attributes\": {\"POSITION\": 0}}]}],"
-    " \"accessors\": [{\"bufferView\": 0, \"componentType\": 5126, \"count\": 3,"
-    "   \"type\": \"VEC3\", \"min\": [0, 0, 0], \"max\": [2, 2, 0]}],"
-    " \"bufferViews\": [{\"buffer\": 0, \"byteLength\": 36}],"
-    " \"buffers\": [{\"byteLength\": 36, \"uri\": \"data:application/octet-stream;base64,"
-    "AAAAAAAAAAAAAAAAAAAAQAAAAAAAAAAAAAAAAAAAAEAAAAAA\"}]}";
-
 static struct catalog *open_catalog(const char *const *paths, size_t count)
 {
     struct error err;
@@ -105,20 +94,18 @@ static void expect_told(struct catalog *catalog, const char *name, const char *m
 
 TEST(clients_are_told_no_folder)
 {
-    char deep[320], text[sizeof triangle];
+    char deep[320];
     snprintf(deep, sizeof deep, "shop/%0150d/%0150d/deep.glb", 0, 0);
     sandbox_write(deep, "");
-    snprintf(text, sizeof text, "%.*sparts/a\"}]}", (int)(strstr(triangle, "data:") - triangle),
-             triangle);
-    sandbox_write("shop/lamp.gltf", text);
-    sandbox_write("shop/parts/a/b", "");
+    sandbox_write("shop/lamp.gltf", stock_model(2, true).text);
+    sandbox_write("shop/corners.bin/a", "");
     sandbox_write("shop/gone.glb", "");
     struct error err;
     struct catalog *catalog =
         catalog_create_with(PATHS("shop"), (struct catalog_options){.serves_clients = true}, &err);
     assert_int_equal(unlink("shop/gone.glb"), 0);
     expect_told(catalog, "gone", "cannot open gone.glb: No such file or directory");
-    expect_told(catalog, "lamp", "lamp.gltf: buffers[0].uri: parts/a is not a regular file");
+    expect_told(catalog, "lamp", "lamp.gltf: buffers[0].uri: corners.bin is not a regular file");
     expect_told(catalog, "deep", "deep.glb cannot be loaded; the server's log says why");
     catalog_destroy(catalog);
 }
@@ -165,7 +152,7 @@ TEST(a_search_stops_at_its_depth_limit)
 
 TEST(a_scene_loads_once_and_a_broken_one_harms_no_other)
 {
-    sandbox_write("first.gltf", triangle);
+    sandbox_write("first.gltf", stock_model(2, false).text);
     sandbox_write("second.gltf", "{");
     struct catalog *catalog = open_catalog(PATHS("."));
     struct error err;
@@ -175,15 +162,15 @@ TEST(a_scene_loads_once_and_a_broken_one_harms_no_other)
     assert_true(first->drawn_triangle_count == 1 && first->origin[0] == 1);
     assert_int_equal(unlink("first.gltf"), 0);
     assert_ptr_equal(PEEK(scene, catalog, "first", &err), first);
-    sandbox_write("second.gltf", triangle);
+    sandbox_write("second.gltf", stock_model(2, false).text);
     expect_ok(PEEK(scene, catalog, "second", &err), &err);
     catalog_destroy(catalog);
 }
 
 TEST(only_listed_names_load)
 {
-    sandbox_write("SheenChair.gltf", triangle);
-    sandbox_write("unlisted.gltf", triangle);
+    sandbox_write("SheenChair.gltf", stock_model(2, false).text);
+    sandbox_write("unlisted.gltf", stock_model(2, false).text);
     struct catalog *catalog = open_catalog(PATHS("SheenChair.gltf"));
     struct error err;
     expect_error(PEEK(scene, catalog, "unlisted.gltf", &err), &err,
@@ -195,20 +182,12 @@ TEST(only_listed_names_load)
     catalog_destroy(catalog);
 }
 
-static void write_image(const char *path, uint32_t width)
-{
-    uint8_t texels[4 * 8] = {0};
-    struct error err;
-    sandbox_write(path, "");
-    expect_ok(image_write(&(struct image){width, 1, IMAGE_RGBA8, texels}, path, &err), &err);
-}
-
 TEST(images_that_share_a_stem_go_by_more_of_their_paths)
 {
     static const char *const files[] = {"shop/oak/color.png", "shop/soak/color.png",
                                         "shop/oak/color.jpg", "shop/Logo v1.2.PNG"};
     for (uint32_t i = 0; i < COUNT_OF(files); i++)
-        write_image(files[i], i + 1);
+        stock_write_image(files[i], i + 1);
     sandbox_write("shop/torn.webp", "RIFF");
     struct catalog *catalog = open_catalog(PATHS("shop", "./shop/Logo v1.2.PNG"));
     static const char *const names[] = {"oak/color.png", "soak/color", "color.jpg", "Logo v1.2"};
@@ -219,6 +198,7 @@ TEST(images_that_share_a_stem_go_by_more_of_their_paths)
         assert_int_equal(image->width, i + 1);
         assert_ptr_equal(PEEK(image, catalog, files[i], &err), image);
     }
+    expect_ok(PEEK(image, catalog, "Logo v1.2.PNG", &err), &err);
     expect_error(PEEK(image, catalog, "color.png", &err), &err,
                  "as \"soak/color.png\" or \"oak/color.png\"");
     expect_error(PEEK(image, catalog, "logo", &err), &err, "the nearest is \"Logo v1.2\"");
@@ -228,8 +208,8 @@ TEST(images_that_share_a_stem_go_by_more_of_their_paths)
 
 TEST(only_listed_images_load)
 {
-    write_image("unlisted.png", 1);
-    write_image("shop/listed.png", 1);
+    stock_write_image("unlisted.png", 1);
+    stock_write_image("shop/listed.png", 1);
     struct error err;
     for (size_t count = 0; count < 2; count++) {
         struct catalog *catalog = open_catalog((const char *[]){"shop"}, count);

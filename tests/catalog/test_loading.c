@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/pool.h"
-#include "catalog/catalog.h"
+#include "catalog/stock.h"
 
 static const struct stage_listener nobody;
 
@@ -54,14 +54,6 @@ static struct found load(struct catalog *catalog, const char *name)
     return found;
 }
 
-// A scene stays for as long as it takes to write.
-static void wait_until_empty(struct catalog *catalog)
-{
-    for (int ms = 0; catalog_memory(catalog).held_bytes && ms < 20000; ms++)
-        usleep(1000);
-    assert_int_equal(catalog_memory(catalog).held_bytes, 0);
-}
-
 TEST(an_evicted_scene_comes_back_from_the_disk_cache_as_the_same_one)
 {
     write_product("a.gltf");
@@ -69,16 +61,16 @@ TEST(an_evicted_scene_comes_back_from_the_disk_cache_as_the_same_one)
     struct catalog *catalog =
         open_catalog((struct catalog_options){".data", 64, .memory_limit_mib = 1});
     struct found built = load(catalog, "a");
-    wait_until_empty(catalog);
+    stock_evict_all(catalog);
     struct found mapped = load(catalog, "a");
     assert_true(!built.is_mapped && mapped.is_mapped);
     assert_int_equal(mapped.identity, built.identity);
     assert_false(load(catalog, "b").is_mapped);
-    wait_until_empty(catalog);
+    stock_evict_all(catalog);
     write_product("a.gltf");
     struct found rewritten = load(catalog, "a");
     assert_true(!rewritten.is_mapped && rewritten.identity == built.identity);
-    wait_until_empty(catalog);
+    stock_evict_all(catalog);
     struct scene_memory memory = catalog_memory(catalog);
     assert_true(memory.loads == 4 && memory.evictions == 4 && memory.budget_bytes == 1 << 20);
     catalog_destroy(catalog);
