@@ -135,7 +135,10 @@ const struct look *look_acquire(struct renderer *renderer, const struct device_s
                                 const struct device_pose *pose, const struct view *view,
                                 struct stage_listener listener, struct error *err)
 {
-    struct cache_order order = {XXH3_64bits_withSeed(&pose, sizeof pose, view_materials_key(view)),
+    // A view knows its images only by name, and a name may come to mean another picture.
+    const uint64_t key[] = {(uintptr_t)pose, view_materials_key(view),
+                            catalog_generation(renderer->catalog)};
+    struct cache_order order = {XXH3_64bits(key, sizeof key),
                                 &(struct recipe){renderer, scene, pose, view, listener},
                                 .parent = pose};
     return cache_acquire_with(&renderer->looks, order, err);

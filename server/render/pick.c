@@ -59,15 +59,6 @@ bool shot_pick(struct shot *shot, vec2 at, struct pick *hit, struct error *err)
     return true;
 }
 
-// Gives `item`, which is NULL after a failed allocation, to `object`.
-static bool adopt(cJSON *object, const char *key, cJSON *item)
-{
-    if (cJSON_AddItemToObject(object, key, item))
-        return true;
-    cJSON_Delete(item);
-    return false;
-}
-
 static cJSON *finished(cJSON *json, bool ok, struct error *err)
 {
     if (json && ok)
@@ -87,13 +78,14 @@ cJSON *pick_describe(const struct pick *hit, struct error *err)
     if (!hit->found)
         return finished(cJSON_CreateNull(), true, err);
     cJSON *json = cJSON_CreateObject();
-    bool ok = adopt(json, "node", name_or_null(hit->node))
-              && cJSON_AddNumberToObject(json, "nodeIndex", hit->node_index)
-              && adopt(json, "material", name_or_null(hit->material))
-              && cJSON_AddNumberToObject(json, "materialIndex", hit->material_index)
-              && adopt(json, "position", cJSON_CreateDoubleArray(hit->position, 3))
-              && adopt(json, "normal", cJSON_CreateDoubleArray(hit->normal, 3))
-              && adopt(json, "uv", cJSON_CreateFloatArray(hit->uv, 2));
+    bool ok =
+        json && cJSON_AddItemToObjectCS(json, "node", name_or_null(hit->node))
+        && cJSON_AddNumberToObject(json, "nodeIndex", hit->node_index)
+        && cJSON_AddItemToObjectCS(json, "material", name_or_null(hit->material))
+        && cJSON_AddNumberToObject(json, "materialIndex", hit->material_index)
+        && cJSON_AddItemToObjectCS(json, "position", cJSON_CreateDoubleArray(hit->position, 3))
+        && cJSON_AddItemToObjectCS(json, "normal", cJSON_CreateDoubleArray(hit->normal, 3))
+        && cJSON_AddItemToObjectCS(json, "uv", cJSON_CreateFloatArray(hit->uv, 2));
     return finished(json, ok, err);
 }
 
@@ -135,7 +127,8 @@ static bool add_hotspot(cJSON *object, const struct view_hotspot *item, const st
                  round(PLACE_STEPS * fmin(fmax(place[i], -PLACE_LIMIT), PLACE_LIMIT)) / PLACE_STEPS
                      + 0.0);
     return ok && cJSON_AddBoolToObject(json, "visible", visible)
-           && adopt(json, "position", cJSON_CreateDoubleArray(hotspot.position, 3));
+           && cJSON_AddItemToObjectCS(json, "position",
+                                      cJSON_CreateDoubleArray(hotspot.position, 3));
 }
 
 cJSON *shot_hotspots(struct shot *shot, const struct view *view, struct error *err)

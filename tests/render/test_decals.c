@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "image/color.h"
+#include "render/internal.h"
 #include "render/workshop.h"
 
 enum { SIDE = 32 };
@@ -194,6 +195,17 @@ TEST(a_decal_has_a_colour_an_opacity_and_a_finish)
     assert_true(at(&frame, 0, 0)[0] < 1e-5);
 }
 
+TEST(a_changed_image_reaches_decals_and_textures)
+{
+    open_with_logo(BOARD(FLAT));
+    rig_patch("{'decals': {'logo': {'image': 'changing', 'position': [-1, 0, 0]}},"
+              "'materials': {'flat': {'baseColorTexture': 'changing'}}}");
+    expect_quarters(WHITE, WHITE, WHITE, WHITE);
+    rig_texture("changing.png", 2, 1, (const uint8_t[][4]){{230, 30, 20, 255}, {230, 30, 20, 255}});
+    catalog_refresh(rig_renderer()->catalog);
+    expect_quarters(RED, RED, RED, RED);
+}
+
 TEST(a_faulty_decal_is_refused_by_name)
 {
     static const char *const cases[][2] = {
@@ -273,6 +285,7 @@ static int setup(void **state)
     }
     rig_texture("checks.png", CHECKS, CHECKS, checks);
     rig_texture("white.png", 1, 1, (const uint8_t[][4]){{255, 255, 255, 255}});
+    rig_texture("changing.png", 1, 1, (const uint8_t[][4]){{255, 255, 255, 255}});
     return workshop_setup(state);
 }
 
@@ -288,6 +301,7 @@ int main(void)
         cmocka_unit_test(a_fine_decal_is_filtered_from_the_first_sample),
         cmocka_unit_test(ink_is_opaque_on_glass_on_a_blended_surface_and_on_a_lamp),
         cmocka_unit_test(a_decal_has_a_colour_an_opacity_and_a_finish),
+        cmocka_unit_test(a_changed_image_reaches_decals_and_textures),
         cmocka_unit_test(a_faulty_decal_is_refused_by_name),
         cmocka_unit_test(a_texture_with_a_size_repeats_alike_on_parts_of_any_density),
         cmocka_unit_test(a_size_replaces_an_earlier_scale_and_holds_when_a_node_is_stretched),
