@@ -33,8 +33,6 @@ void easel_put_away(struct session *session)
 {
     struct easel *easel = &session->easel;
     hold(session, NULL);
-    if (!easel->is_finished && !session->closed)
-        return;
     shot_release(easel->edit.subject.shot);
     easel->edit.subject.shot = NULL;
 }
@@ -69,7 +67,13 @@ static void adopt(struct session *session)
 {
     struct station *station = session->station;
     struct easel *easel = &session->easel;
-    const struct edit *edit = &session->newest;
+    struct edit *edit = &session->newest;
+    shot_release(easel->edit.subject.shot);
+    easel->edit.subject.shot = edit->subject.shot;
+    if (edit->revision.number == easel->edit.revision.number) { // only its shot has come back
+        edit->subject.shot = NULL;
+        return;
+    }
     bool restarts = edit->subject.key != easel->edit.subject.key;
     if (easel->is_bound && restarts)
         easel->abandoned = is_in_first_pass(easel);
@@ -77,9 +81,10 @@ static void adopt(struct session *session)
         easel->frame_cost_s = station->frame_cost_s;
     else if (edit->made_s - easel->edit.made_s < 3 * station->profile->settle_s)
         easel->moved_s = station->now_s;
-    shot_release(easel->edit.subject.shot);
+    free(easel->edit.hotspots);
     easel->edit = *edit;
-    session->newest.subject.shot = NULL;
+    edit->subject.shot = NULL;
+    edit->hotspots = NULL;
     easel->is_bound &= !restarts;
     easel->is_shown = easel->is_finished = false;
     easel->served_s = station->now_s;
@@ -347,6 +352,9 @@ struct wish easel_review(struct session *session, struct census *census)
     struct station *station = session->station;
     if (session->newest.subject.shot && !should_finish_pass(easel))
         adopt(session);
+    if (!easel->edit.subject.shot && easel->edit.revision.number && !easel->is_finished
+        && !session->failed)
+        session_refresh(session);
     if (!easel->edit.subject.shot || session->pacer.options.paused)
         return (struct wish){.kind = WISH_SLEEP};
     if (session->pacer.options.full_size && !is_at_full_size(easel))

@@ -55,6 +55,7 @@ static void encode(void *context)
     }
     session_post(session, frame); // NULL only if memory was lacking
     count_frame(session);
+    free(session->shipment.header.hotspots);
     session->encoding = false;
     session_wake(session);
     pthread_mutex_unlock(&hub->lock);
@@ -73,7 +74,9 @@ void encoder_start(struct session *session, struct plate *plate, struct pacer_of
         .size = offer.size,
         .progress = offer.progress,
         .final = offer.final,
+        .hotspots = edit->hotspots ? strdup(edit->hotspots) : NULL,
     };
+    session->broken |= edit->hotspots && !shipment->header.hotspots;
     shipment->plate = plate_retain(plate);
     shipment->regions = session->pacer.options.regions;
     shipment->edited_s = edit->made_s;

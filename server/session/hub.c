@@ -19,11 +19,13 @@ static void warm_up(void *context)
     struct station *station = context;
     struct hub *hub = station->hub;
     struct error err;
-    struct view view;
-    struct shot *shot = view_create(&view, NULL, &err)
-                            ? shot_create(station->renderer, &view, (uvec2){64, 64}, &err)
+    struct offer offer;
+    struct view_change change;
+    struct offer_terms terms = hub_terms(hub, (struct access_grant){0}, (uvec2){64, 64});
+    struct shot *shot = offer_patch(&offer, NULL, NULL, terms, &change, &err)
+                            ? shot_create(station->renderer, &offer.shown, terms.size, &err)
                             : NULL;
-    view_destroy(&view);
+    offer_destroy(&offer);
     if (!shot)
         log_error("not ready: %s", err.message);
     pthread_mutex_lock(&hub->lock);
@@ -105,6 +107,30 @@ static uint64_t renderer_version(void)
     return hash;
 }
 
+struct offer_terms hub_terms(const struct hub *hub, struct access_grant grant, uvec2 size)
+{
+    return (struct offer_terms){hub->catalog, size, grant.rights, .is_visitor = true};
+}
+
+uint64_t hub_scene_key(const char *listed_name)
+{
+    return XXH3_64bits(listed_name, strlen(listed_name));
+}
+
+// A session with a worker may be on its way to any scene.
+static void refresh_sessions(void *context, enum asset_kind kind, const char *name)
+{
+    struct hub *hub = context;
+    bool is_one_scene = name && (kind == ASSET_MODEL || kind == ASSET_PRODUCT);
+    uint64_t scene_key = is_one_scene ? hub_scene_key(name) : 0;
+    pthread_mutex_lock(&hub->lock);
+    for (struct session *session = LIST_FIRST(&hub->sessions); session;
+         session = LIST_NEXT(session, in_hub))
+        if (!is_one_scene || session->editing || session->scene_key == scene_key)
+            session_refresh(session);
+    pthread_mutex_unlock(&hub->lock);
+}
+
 struct hub *hub_create(struct renderer *const *renderers, size_t renderer_count,
                        struct catalog *catalog, struct hub_options options, struct error *err)
 {
@@ -126,8 +152,10 @@ struct hub *hub_create(struct renderer *const *renderers, size_t renderer_count,
               && (hub->encoders = pool_create(pool_core_count(), err));
     for (size_t i = 0; ok && i < renderer_count; i++)
         ok = station_start(&hub->stations[i], err);
-    if (ok)
+    if (ok) {
+        catalog_listen(catalog, refresh_sessions, hub);
         return hub;
+    }
     hub_destroy(hub);
     return NULL;
 }
@@ -136,6 +164,7 @@ void hub_destroy(struct hub *hub)
 {
     if (!hub)
         return;
+    catalog_listen(hub->catalog, NULL, NULL);
     struct station *end = hub->stations + hub->station_count;
     pthread_mutex_lock(&hub->lock);
     hub->stopping = true;

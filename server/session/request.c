@@ -10,13 +10,14 @@
 
 static const double LARGEST_EXACT_INTEGER = 9007199254740991.0;
 
-static const char *const TYPE_NAMES[] = {"open", "patch", "resize", "ack", "stream", NULL};
+static const char *const TYPE_NAMES[] = {"open", "patch", "resize", "ack", "stream", "pick", NULL};
 static const char *const TYPE_FIELDS[][6] = {
     [REQUEST_OPEN] = {"type", "id", "view", "size", "stream"},
     [REQUEST_PATCH] = {"type", "id", "view"},
     [REQUEST_RESIZE] = {"type", "id", "size"},
     [REQUEST_ACK] = {"type", "frame"},
     [REQUEST_STREAM] = {"type", "stream"},
+    [REQUEST_PICK] = {"type", "id", "at"},
 };
 // All but the last are booleans.
 static const char *const OPTION_NAMES[] = {"paused",     "fullSize",          "regions", "alpha",
@@ -64,8 +65,8 @@ static bool read_type(struct request *request, struct error *err)
 {
     const char *name = cJSON_GetStringValue(field(request, "type"));
     if (!name)
-        return fail(
-            err, "a message needs a type: \"open\", \"patch\", \"resize\", \"ack\" or \"stream\"");
+        return fail(err, "a message needs a type: \"open\", \"patch\", \"resize\", \"pick\", "
+                         "\"ack\" or \"stream\"");
     size_t type;
     if (!find_name(&type, TYPE_NAMES, name, "message type", err))
         return false;
@@ -106,6 +107,17 @@ static bool read_view(struct request *request, struct error *err)
     if (!request->view && request->type == REQUEST_OPEN)
         return true;
     return cJSON_IsObject(request->view) || fail(err, "view must be an object");
+}
+
+static bool read_point(struct request *request, struct error *err)
+{
+    const cJSON *at = field(request, "at");
+    if (!cJSON_IsArray(at) || cJSON_GetArraySize(at) != 2 || !cJSON_IsNumber(at->child)
+        || !cJSON_IsNumber(at->child->next))
+        return fail(err, "at must be [x, y], each from 0 to 1");
+    request->at[0] = (float)at->child->valuedouble;
+    request->at[1] = (float)at->child->next->valuedouble;
+    return true;
 }
 
 static bool read_frame(struct request *request, struct error *err)
@@ -162,6 +174,8 @@ static bool read_fields(struct request *request, struct error *err)
         return read_view(request, err);
     case REQUEST_RESIZE:
         return read_size(request, err);
+    case REQUEST_PICK:
+        return read_point(request, err);
     default:
         return read_frame(request, err);
     }

@@ -10,6 +10,8 @@ enum request_type {
     REQUEST_RESIZE,
     REQUEST_ACK,
     REQUEST_STREAM,
+    REQUEST_PICK,
+    REQUEST_REFRESH, // the server's own
     REQUEST_REFUSED
 };
 
@@ -19,6 +21,7 @@ struct request {
     struct message_id id;
     const cJSON *view; // or NULL
     uvec2 size;
+    vec2 at;
     uint64_t frame;
     struct error refusal; // for REQUEST_REFUSED
     size_t cost_bytes;    // what it counts for in a backlog

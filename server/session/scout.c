@@ -1,21 +1,24 @@
-// Spends idle time on the variants that a visitor may try next.
+// Spends idle time on the choices that a visitor may try next.
 #include <math.h>
 
 #include "session/state.h"
 
-static struct shot *variant_shot(const struct station *station, const char *variant)
+// A product's other choices, or else the model's variants.
+static cJSON *likely_patches(struct station *station, const struct offer *seen)
 {
-    const struct draft *draft = &station->scout.draft;
-    struct view view = {0};
-    struct view_change change;
-    struct error err;
-    cJSON *patch = cJSON_CreateObject();
-    bool ok = cJSON_AddStringToObject(patch, "variant", variant)
-              && view_patch(&view, &draft->view, patch, RIGHTS_ALL, &change, &err);
-    struct shot *shot = ok ? shot_create(station->renderer, &view, draft->size, &err) : NULL;
-    view_destroy(&view);
-    cJSON_Delete(patch);
-    return shot;
+    size_t limit = station->hub->options.guess_count;
+    cJSON *patches = offer_neighbours(seen, limit);
+    struct shot *shot =
+        patches && !patches->child
+            ? shot_create(station->renderer, &seen->shown, station->scout.size, &(struct error){0})
+            : NULL;
+    for (size_t i = 0; shot && i < limit && shot_variant(shot, i); i++) {
+        cJSON *patch = cJSON_CreateObject();
+        cJSON_AddStringToObject(patch, "variant", shot_variant(shot, i));
+        cJSON_AddItemToArray(patches, patch);
+    }
+    shot_release(shot);
+    return patches;
 }
 
 // On a worker. A guess that fails is dropped: its error comes if a visitor asks for it.
@@ -23,19 +26,26 @@ static void make_subjects(void *context)
 {
     struct station *station = context;
     struct scout *scout = &station->scout;
-    struct draft *draft = &scout->draft;
+    struct offer_terms terms = hub_terms(station->hub, scout->grant, scout->size);
+    struct offer seen, next;
+    struct view_change change;
     struct error err;
     struct subject subjects[HUB_GUESS_LIMIT];
     size_t count = 0;
-    struct shot *seen = shot_create(station->renderer, &draft->view, draft->size, &err);
-    for (size_t i = 0; seen && i < station->hub->options.guess_count && shot_variant(seen, i);
-         i++) {
-        struct shot *shot = variant_shot(station, shot_variant(seen, i));
+    cJSON *patches = offer_patch(&seen, NULL, scout->view, terms, &change, &err)
+                         ? likely_patches(station, &seen)
+                         : NULL;
+    for (const cJSON *patch = patches ? patches->child : NULL; patch; patch = patch->next) {
+        struct shot *shot = offer_patch(&next, &seen, patch, terms, &change, &err)
+                                ? shot_create(station->renderer, &next.shown, scout->size, &err)
+                                : NULL;
         if (shot)
-            subjects[count++] = subject_of(shot, draft->size, draft->view.display);
+            subjects[count++] = subject_of(shot, scout->size, next.shown.display);
+        offer_destroy(&next);
     }
-    shot_release(seen);
-    view_destroy(&draft->view);
+    cJSON_Delete(patches);
+    cJSON_Delete(scout->view);
+    offer_destroy(&seen);
 
     pthread_mutex_lock(&station->hub->lock);
     while (count > 0)
@@ -57,13 +67,13 @@ static void set_out(struct station *station)
 {
     struct scout *scout = &station->scout;
     const struct session *visitor = scout->visitor;
-    struct error err;
     scout->visitor = NULL;
-    if (visitor->editing || visitor->is_awake || !(visitor->grant.rights & RIGHT_VARIANT)
-        || !view_create(&scout->draft.view, visitor->draft.view.document, &err))
+    if (visitor->editing || visitor->is_awake
+        || !(scout->view = cJSON_Duplicate(visitor->draft.offer.asked.document, true)))
         return;
     scout_dismiss(station);
-    scout->draft.size = visitor->draft.size;
+    scout->size = visitor->draft.size;
+    scout->grant = visitor->grant;
     scout->is_out = true;
     scout->task = (struct pool_task){.run = make_subjects, .context = station};
     pool_submit(station->hub->workers, &scout->task);

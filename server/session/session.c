@@ -14,6 +14,7 @@ static bool join_hub(struct session *session, struct error *err)
     session->station = is_full || station_saturation(station, now_s) >= 1 ? NULL : station;
     hub->counters.refused += !session->station;
     if (session->station) {
+        LIST_INSERT_HEAD(&hub->sessions, session, in_hub);
         hub->open_count++;
         session->station->session_count++;
     }
@@ -60,6 +61,7 @@ void session_close(struct session *session)
     struct hub *hub = session->hub;
     pthread_mutex_lock(&hub->lock);
     session->closed = true;
+    LIST_REMOVE(session, in_hub);
     hub->open_count--;
     session_wake(session);
     pthread_mutex_unlock(&hub->lock);
@@ -103,7 +105,9 @@ void session_destroy(void *context)
         message_destroy(dequeue_message(session));
     screen_clear(&session->shipment.screen);
     shot_release(session->newest.subject.shot);
-    view_destroy(&session->draft.view);
+    free(session->newest.hotspots);
+    free(session->easel.edit.hotspots);
+    offer_destroy(&session->draft.offer);
     free(session);
 }
 
@@ -120,14 +124,31 @@ void session_post(struct session *session, struct message *message)
         session->listener.wake(session->listener.context);
 }
 
+static void call_editor(struct session *session)
+{
+    if (!session->editing)
+        pool_submit(session->hub->workers, &session->edit_task);
+    session->editing = true;
+}
+
+bool session_wants_refresh(const struct session *session)
+{
+    return session->is_stale && !session->pacer.options.paused && !session->closed;
+}
+
+void session_refresh(struct session *session)
+{
+    session->is_stale = true;
+    if (session_wants_refresh(session))
+        call_editor(session);
+}
+
 static void enqueue_request(struct session *session, struct request *request)
 {
     *session->requests_end = request;
     session->requests_end = &request->next;
     session->backlog_bytes += request->cost_bytes;
-    if (!session->editing)
-        pool_submit(session->hub->workers, &session->edit_task);
-    session->editing = true;
+    call_editor(session);
 }
 
 // Acknowledgements and options do not wait their turn, so they work while another scene loads.
@@ -136,6 +157,8 @@ static bool steer_stream(struct session *session, struct request *request)
     if (request->type == REQUEST_STREAM || request->type == REQUEST_OPEN) {
         request_apply_options(request, &session->pacer.options);
         session_wake(session);
+        if (session_wants_refresh(session))
+            call_editor(session);
     }
     if (request->type != REQUEST_ACK)
         return request->type == REQUEST_STREAM;

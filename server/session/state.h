@@ -8,6 +8,7 @@
 // One lock, the hub's, guards all that they exchange. Nobody holds it across anything slow.
 #pragma once
 
+#include "catalog/product.h"
 #include "session/gallery.h"
 #include "session/metrics.h"
 #include "session/policy.h"
@@ -17,7 +18,8 @@
 // All that a scheduler needs to show one revision.
 struct edit {
     struct revision revision;
-    struct subject subject; // owns its shot, which is NULL once it has been passed on or shown
+    struct subject subject; // owns its shot, which is NULL once it has been passed on or put away
+    char *hotspots;         // as JSON, or NULL; passed on with the shot
     struct view_display display;
     bool is_transparent;
     double made_s;
@@ -25,7 +27,8 @@ struct edit {
 
 // The view after every request so far. While a session is `editing`, only its worker touches it.
 struct draft {
-    struct view view; // empty before the first `open`
+    struct offer offer; // empty before the first `open`
+    uint64_t scene_key;
     uvec2 size;
     struct view_display first_display; // at the last restart
 };
@@ -68,25 +71,30 @@ struct session {
     struct pool_task edit_task, encode_task, disposal;
 
     // Under the hub's lock.
-    TAILQ_ENTRY(session) link; // while awake
+    LIST_ENTRY(session) in_hub; // until it is closed
+    TAILQ_ENTRY(session) link;  // while awake
     struct request *requests, **requests_end;
     struct message *messages, **messages_end;
     size_t backlog_bytes; // of both queues, frames apart: credit bounds those
     struct edit newest;
     uint64_t shown_revision; // of the last frame queued
     struct pacer pacer;
+    uint64_t scene_key; // the draft's
+    bool is_stale;      // its assets may have changed, or it has let go of a shot that it needs
     bool is_awake;
     bool editing, encoding; // a worker or an encoder has the session
     bool failed;            // rendering did, so the session rests until an edit
     bool broken, closed;
 };
 
-// Renders, in idle time, the variants of the view on which a visitor last came to rest.
+// Renders, in idle time, what is one choice away from where a visitor last came to rest.
 struct scout {
     struct session *visitor; // or NULL
     struct pool_task task;
-    bool is_out; // a worker has the draft
-    struct draft draft;
+    bool is_out; // a worker has the next three
+    cJSON *view;
+    uvec2 size;
+    struct access_grant grant;
     struct subject subjects[HUB_GUESS_LIMIT]; // the last is next
     size_t subject_count;
     struct canvas *canvas; // or NULL
@@ -130,6 +138,7 @@ struct hub {
     size_t station_count;
 
     pthread_mutex_t lock;
+    LIST_HEAD(, session) sessions;
     uint32_t open_count;
     size_t warm_count;
     enum hub_readiness readiness;
@@ -146,12 +155,19 @@ double station_saturation(const struct station *station, double now_s);
 
 struct station *hub_least_loaded(struct hub *hub, double now_s);
 
+// These two need no lock.
+struct offer_terms hub_terms(const struct hub *hub, struct access_grant grant, uvec2 size);
+uint64_t hub_scene_key(const char *listed_name);
+
 // ---- session.c ----
 
 // Queues a message for the client. NULL stands for one that memory did not suffice for.
 void session_post(struct session *session, struct message *message);
 // Has the scheduler look at it again.
 void session_wake(struct session *session);
+// Has a worker resolve its view again, and give the scheduler a shot of it, once it is not paused.
+void session_refresh(struct session *session);
+bool session_wants_refresh(const struct session *session);
 // The next request, for request_destroy, or NULL.
 struct request *session_take_request(struct session *session);
 // A pool task for a session that nothing refers to any more.
@@ -182,7 +198,7 @@ bool easel_wants_frame(const struct session *session, uint32_t samples);
 void easel_offer(struct session *session, struct plate *plate);
 // Reports that rendering has failed, and gives up the edit.
 void easel_fail(struct session *session, const struct error *err);
-// Lets go of the canvas, and of the shot if nothing more is to be shown.
+// Lets go of the canvas and the shot, so that a sleeping session keeps no scene loaded.
 void easel_put_away(struct session *session);
 
 // ---- run.c ----

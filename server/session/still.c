@@ -2,6 +2,7 @@
 #include <xxhash.h>
 
 #include "base/clock.h"
+#include "render/pick.h"
 #include "session/still_state.h"
 
 enum { QUEUE_LIMIT = 256 };
@@ -9,24 +10,11 @@ enum { QUEUE_LIMIT = 256 };
 static uint64_t key_of(const struct still *still)
 {
     const struct station *station = still->station;
-    struct subject subject = subject_of(still->shot, still->tiling.size, still->view.display);
+    struct subject subject =
+        subject_of(still->shot, still->tiling.size, still->offer.shown.display);
     const uint64_t parts[] = {subject.key, subject.display.tone_map, station->hub->version,
                               station->final_samples, station->device.on_cpu};
     return XXH3_64bits(parts, sizeof parts);
-}
-
-static bool resolve(struct still *still, struct access_grant grant, const cJSON *document,
-                    uvec2 size, struct error *err)
-{
-    struct view blank;
-    struct view_change change;
-    bool ok = document
-                  ? view_create(&blank, NULL, err)
-                        && view_patch(&still->view, &blank, document, grant.rights, &change, err)
-                  : view_create(&still->view, NULL, err);
-    if (document)
-        view_destroy(&blank);
-    return ok && (still->shot = shot_create(still->station->renderer, &still->view, size, err));
 }
 
 struct still *still_create(struct hub *hub, struct access_grant grant, const cJSON *view,
@@ -38,7 +26,8 @@ struct still *still_create(struct hub *hub, struct access_grant grant, const cJS
     pthread_mutex_lock(&hub->lock);
     still->station = hub_least_loaded(hub, clock_now_s());
     pthread_mutex_unlock(&hub->lock);
-    if (!resolve(still, grant, view, size, err)) {
+    if (!offer_patch(&still->offer, NULL, view, hub_terms(hub, grant, size), &still->change, err)
+        || !(still->shot = shot_create(still->station->renderer, &still->offer.shown, size, err))) {
         still_free(still);
         return NULL;
     }
@@ -53,7 +42,7 @@ void still_free(void *context)
     film_destroy(still->film);
     image_destroy(&still->image);
     shot_release(still->shot);
-    view_destroy(&still->view);
+    offer_destroy(&still->offer);
     free(still);
 }
 
@@ -74,6 +63,40 @@ void still_destroy(struct still *still)
 uint64_t still_key(const struct still *still)
 {
     return still->key;
+}
+
+bool still_is_pinned(const struct still *still)
+{
+    return offer_is_pinned(&still->offer, still->station->hub->catalog);
+}
+
+cJSON *still_describe(struct still *still, struct error *err)
+{
+    const struct offer *offer = &still->offer;
+    cJSON *hotspots = shot_hotspots(still->shot, &offer->shown, err);
+    if (!hotspots)
+        return NULL;
+    struct revision revision = {.camera = shot_camera(still->shot)};
+    cJSON *object = answer_describe(&(struct answer){.revision = &revision,
+                                                     .scene = offer_scene(offer),
+                                                     .options = offer_options(offer),
+                                                     .clamped = still->change.clamped});
+    if (!cJSON_AddItemToObjectCS(object, "hotspots", hotspots))
+        cJSON_Delete(hotspots);
+    else if (cJSON_AddBoolToObject(object, "transparent",
+                                   offer->shown.background.mode == BACKGROUND_TRANSPARENT)
+             && cJSON_AddBoolToObject(cJSON_AddObjectToObject(object, "device"), "cpu",
+                                      still->station->device.on_cpu))
+        return object;
+    cJSON_Delete(object);
+    error_set(err, ERROR_INTERNAL, "out of memory");
+    return NULL;
+}
+
+cJSON *still_pick(struct still *still, vec2 at, struct error *err)
+{
+    struct pick hit;
+    return shot_pick(still->shot, at, &hit, err) ? pick_describe(&hit, err) : NULL;
 }
 
 bool still_render(struct still *still, bool with_alpha, void (*done)(void *context), void *context,

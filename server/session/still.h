@@ -14,6 +14,14 @@ void still_destroy(struct still *still);
 // A hash of all that decides its pixels, the renderer's version included.
 uint64_t still_key(const struct still *still);
 
+// Whether no asset that it uses can change, so that its key never will.
+bool still_is_pinned(const struct still *still);
+
+// What a session would be told of its view, and what lies at a point of its picture, as
+// protocol/http.md has them. For cJSON_Delete; NULL on failure.
+cJSON *still_describe(struct still *still, struct error *err);
+cJSON *still_pick(struct still *still, vec2 at, struct error *err);
+
 // Queues it, once. Fails with ERROR_BUSY if too many are waiting. `done` is called on another
 // thread and under the hub's lock, so it must not block, or take a lock under which these functions
 // are called. Without alpha, a transparent background shows as white.

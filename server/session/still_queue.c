@@ -87,7 +87,7 @@ static bool advance(struct still *still, struct render_task *task, struct error 
     if (!still->film && !begin_tile(still, tile, err))
         return false;
     *task = (struct render_task){still->film, station->final_samples, station->profile->still_paths,
-                                 .display = still->view.display};
+                                 .display = still->offer.shown.display};
     if (film_status(still->film, station->final_samples).final) {
         task->picture = &still->picture;
         if (!picture_create(task->picture, station->renderer, still->format, tile.size, err))

@@ -7,7 +7,8 @@
 
 struct still {
     struct station *station;
-    struct view view;
+    struct offer offer;
+    struct view_change change;
     struct shot *shot;
     struct tiling tiling;
     uint64_t key;

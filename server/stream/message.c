@@ -79,17 +79,25 @@ static bool add_camera(cJSON *object, const struct view_camera *camera)
            && cJSON_AddRawToObject(json, "fov", fov) && add_lens(json, camera);
 }
 
-static bool add_revision(cJSON *object, const struct revision *revision)
+cJSON *answer_describe(const struct answer *answer)
 {
-    return cJSON_AddNumberToObject(object, "revision", (double)revision->number)
-           && add_camera(object, &revision->camera);
+    int clamped_count = 0;
+    while (answer->clamped[clamped_count])
+        clamped_count++;
+    cJSON *object = cJSON_CreateObject();
+    if (cJSON_AddStringToObject(object, "scene", answer->scene)
+        && add_camera(object, &answer->revision->camera)
+        && add_item(object, "options", cJSON_Duplicate(answer->options, true))
+        && add_item(object, "clamped", cJSON_CreateStringArray(answer->clamped, clamped_count)))
+        return object;
+    cJSON_Delete(object);
+    return NULL;
 }
 
 static bool add_answer(cJSON *object, const char *type, const struct answer *answer)
 {
     return cJSON_AddStringToObject(object, "type", type) && add_id(object, "id", &answer->id)
-           && cJSON_AddStringToObject(object, "scene", answer->scene)
-           && add_revision(object, answer->revision);
+           && cJSON_AddNumberToObject(object, "revision", (double)answer->revision->number);
 }
 
 static bool add_device(cJSON *object, const struct answer *answer)
@@ -102,7 +110,7 @@ static bool add_device(cJSON *object, const struct answer *answer)
 struct message *message_opened(const struct answer *answer)
 {
     const int size[] = {(int)answer->size.x, (int)answer->size.y};
-    cJSON *object = cJSON_CreateObject();
+    cJSON *object = answer_describe(answer);
     bool ok = add_answer(object, "opened", answer)
               && cJSON_AddNumberToObject(object, "protocol", PROTOCOL_VERSION)
               && add_item(object, "view", cJSON_Duplicate(answer->view, true))
@@ -113,17 +121,28 @@ struct message *message_opened(const struct answer *answer)
     return wrap_text(print_object(object, ok));
 }
 
+struct message *message_changed(const struct answer *answer)
+{
+    cJSON *object = answer_describe(answer);
+    bool ok = add_answer(object, "changed", answer)
+              && add_item(object, "view", cJSON_Duplicate(answer->view, true));
+    return wrap_text(print_object(object, ok));
+}
+
+struct message *message_picked(const struct message_id *id, cJSON *hit)
+{
+    cJSON *object = cJSON_CreateObject();
+    bool ok = add_item(object, "hit", hit) && cJSON_AddStringToObject(object, "type", "picked")
+              && add_id(object, "id", id);
+    return wrap_text(print_object(object, ok));
+}
+
 struct message *message_applied(const struct answer *answer)
 {
-    int clamped_count = 0;
-    while (answer->clamped[clamped_count])
-        clamped_count++;
-    cJSON *object = cJSON_CreateObject();
-    bool ok =
-        add_answer(object, "applied", answer)
-        && add_item(object, "clamped", cJSON_CreateStringArray(answer->clamped, clamped_count))
-        && cJSON_AddBoolToObject(object, "restarted", answer->restarted)
-        && cJSON_AddBoolToObject(object, "shown", answer->shown);
+    cJSON *object = answer_describe(answer);
+    bool ok = add_answer(object, "applied", answer)
+              && cJSON_AddBoolToObject(object, "restarted", answer->restarted)
+              && cJSON_AddBoolToObject(object, "shown", answer->shown);
     return wrap_text(print_object(object, ok));
 }
 
@@ -156,14 +175,17 @@ struct message *message_progress(const struct message_id *id, const char *stage)
 static char *print_header(const struct frame_header *header, const struct packet *packet)
 {
     cJSON *object = cJSON_CreateObject();
-    bool ok =
-        cJSON_AddNumberToObject(object, "frame", (double)header->frame)
-        && add_revision(object, &header->revision) && add_id(object, "patch", &header->revision.id)
-        && cJSON_AddNumberToObject(object, "samples", header->samples)
-        && cJSON_AddNumberToObject(object, "width", header->size.x)
-        && cJSON_AddNumberToObject(object, "height", header->size.y)
-        && cJSON_AddNumberToObject(object, "progress", floor(100 * header->progress) / 100)
-        && cJSON_AddBoolToObject(object, "final", header->final) && packet_describe(packet, object);
+    bool ok = cJSON_AddNumberToObject(object, "frame", (double)header->frame)
+              && cJSON_AddNumberToObject(object, "revision", (double)header->revision.number)
+              && add_camera(object, &header->revision.camera)
+              && (!header->hotspots || cJSON_AddRawToObject(object, "hotspots", header->hotspots))
+              && add_id(object, "patch", &header->revision.id)
+              && cJSON_AddNumberToObject(object, "samples", header->samples)
+              && cJSON_AddNumberToObject(object, "width", header->size.x)
+              && cJSON_AddNumberToObject(object, "height", header->size.y)
+              && cJSON_AddNumberToObject(object, "progress", floor(100 * header->progress) / 100)
+              && cJSON_AddBoolToObject(object, "final", header->final)
+              && packet_describe(packet, object);
     return print_object(object, ok);
 }
 

@@ -30,16 +30,16 @@ struct revision {
     struct view_camera camera;
 };
 
-// What `opened` and `applied` say.
+// What `opened`, `applied` and `changed` say.
 struct answer {
     struct message_id id;
     const struct revision *revision;
     const char *scene;
-    // Only in `applied`.
+    const cJSON *options, *view;
     const char *const *clamped;
+    // Only in `applied`.
     bool restarted, shown;
     // Only in `opened`.
-    const cJSON *view;
     uvec2 size;
     uint32_t final_samples;
     const char *device_name;
@@ -53,11 +53,18 @@ struct frame_header {
     uvec2 size;
     double progress;
     bool final;
+    char *hotspots; // as JSON, or NULL
 };
+
+// The answer's `scene`, `camera`, `options` and `clamped`, for cJSON_Delete. NULL when out of
+// memory.
+cJSON *answer_describe(const struct answer *answer);
 
 // Each is NULL when out of memory.
 struct message *message_opened(const struct answer *answer);
 struct message *message_applied(const struct answer *answer);
+struct message *message_changed(const struct answer *answer);
+struct message *message_picked(const struct message_id *id, cJSON *hit);             // deletes it
 struct message *message_error(const struct message_id *id, const struct error *err); // id or NULL
 struct message *message_progress(const struct message_id *id, const char *stage);
 struct message *message_frame(const struct frame_header *header, const struct packet *packet);

@@ -69,6 +69,8 @@ static struct bid bid_of(struct visitor *visitor, size_t mover_count, double now
 {
     struct bid bid = {visitor, visitor->rank, fading_value(visitor->used, now_s),
                       now_s - visitor->served_s, .cost_s = 1};
+    bid.is_whole = visitor->rank == RANK_STILL || visitor->rank == RANK_BACKGROUND;
+    bid.cost_s = bid.is_whole ? GPU->short_run_s : bid.cost_s;
     if (visitor->rank != RANK_DRAGGED)
         return bid;
     struct preview_limits limits = {budget_frame_s(GPU, mover_count) / visitor->pixel_cost_s,
@@ -164,6 +166,24 @@ TEST(saturation_follows_a_lasting_load_and_not_a_spike)
     assert_true(level.value < 0.2);
 }
 
+TEST(stills_and_turntables_get_a_little_of_a_busy_device)
+{
+    enum { MOVERS = 32, STILLS = 4, COUNT = MOVERS + STILLS + 20 };
+    struct visitor crowd[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        crowd[i] = (struct visitor){i < MOVERS            ? RANK_DRAGGED
+                                    : i < MOVERS + STILLS ? RANK_STILL
+                                                          : RANK_BACKGROUND,
+                                    .pixel_cost_s = 2e-9};
+    simulate(crowd, COUNT);
+    for (size_t i = 0; i < MOVERS; i++)
+        assert_true(crowd[i].frames >= 30 * SPAN_S && crowd[i].longest_wait_s < 0.05);
+    for (size_t i = MOVERS; i < MOVERS + STILLS; i++)
+        assert_true(crowd[i].total_s > 0.02 * SPAN_S);
+    for (size_t i = MOVERS + STILLS; i < COUNT; i++)
+        assert_in_range(crowd[i].frames, SPAN_S - 1, SPAN_S);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -172,6 +192,7 @@ int main(void)
         cmocka_unit_test(
             previews_keep_their_size_when_the_limit_wavers_and_their_floor_under_any_load),
         cmocka_unit_test(resolution_and_polish_give_way_before_frame_rate),
+        cmocka_unit_test(stills_and_turntables_get_a_little_of_a_busy_device),
         cmocka_unit_test(a_class_shares_the_device_by_cost_and_a_guess_gets_only_idle_time),
         cmocka_unit_test(saturation_follows_a_lasting_load_and_not_a_spike),
     };

@@ -9,7 +9,7 @@
 static cJSON *header_with(struct view_camera camera)
 {
     struct frame_header header = {
-        1ull << 53, {1ull << 53, .camera = camera}, UINT32_MAX, {16384, 16384}, 0.99, false};
+        1ull << 53, {1ull << 53, .camera = camera}, UINT32_MAX, {16384, 16384}, 0.99, false, NULL};
     char *id = header.revision.id.json;
     memset(id, '1', sizeof header.revision.id.json - 1);
     id[0] = id[sizeof header.revision.id.json - 2] = '"';
