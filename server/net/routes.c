@@ -38,6 +38,10 @@ static const struct route routes[] = {
     {"POST", "/v1/still.png", FOR_VISITORS, VIEW_BYTES, LANE_HTTP, picture_get, NULL},
     {"GET", "/v1/still.webp", FOR_VISITORS, 0, LANE_HTTP, picture_get, NULL},
     {"POST", "/v1/still.webp", FOR_VISITORS, VIEW_BYTES, LANE_HTTP, picture_get, NULL},
+    {"GET", "/v1/still.json", FOR_VISITORS, 0, LANE_LOADING, description_get, NULL},
+    {"POST", "/v1/still.json", FOR_VISITORS, VIEW_BYTES, LANE_LOADING, description_get, NULL},
+    {"GET", "/v1/pick", FOR_VISITORS, 0, LANE_LOADING, pick_get, NULL},
+    {"POST", "/v1/pick", FOR_VISITORS, VIEW_BYTES, LANE_LOADING, pick_get, NULL},
 
     {"POST", "/v1/links", FOR_VISITORS, LINK_TEXT_BYTES, LANE_LOADING, link_post, NULL},
     {"GET", "/v1/links/{id}", FOR_VISITORS, 0, LANE_DISK, link_get, NULL},

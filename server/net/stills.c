@@ -1,5 +1,5 @@
-// A request that was seen before is answered on the HTTP thread, without its scene. Any other is
-// resolved on a worker, and then answered from the album or passed to the darkroom.
+// A picture's request that was seen before is answered on the HTTP thread, without its scene. Any
+// other is resolved on a worker, and then answered from the album or passed to the darkroom.
 #include "net/stills.h"
 
 #include <string.h>
@@ -82,6 +82,7 @@ static bool resolve(struct call *call)
     if (!(state->still = open_still(call)))
         return false;
     state->note.key = still_key(state->still);
+    state->note.is_pinned = still_is_pinned(state->still);
     return true;
 }
 
@@ -130,4 +131,27 @@ bool picture_get(struct call *call)
         state->note = *note;
     return (note && answer_from_album(call))
            || call_defer(call, LANE_LOADING, resolve, answer_resolved);
+}
+
+bool description_get(struct call *call)
+{
+    struct still *still = open_still(call);
+    cJSON *description = still ? still_describe(still, &call->err) : NULL;
+    still_destroy(still);
+    return description && call_answer(call, description, true);
+}
+
+bool pick_get(struct call *call)
+{
+    vec2 at;
+    struct still *still = query_read_point(at, call) ? open_still(call) : NULL;
+    cJSON *hit = still ? still_pick(still, at, &call->err) : NULL;
+    still_destroy(still);
+    if (!hit)
+        return false;
+    cJSON *body = cJSON_CreateObject();
+    bool is_whole = cJSON_AddItemToObjectCS(body, "hit", hit);
+    if (!is_whole)
+        cJSON_Delete(hit);
+    return call_answer(call, body, is_whole);
 }

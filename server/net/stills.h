@@ -3,4 +3,4 @@
 
 #include "net/call.h"
 
-call_step picture_get;
+call_step picture_get, description_get, pick_get;
