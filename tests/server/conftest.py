@@ -8,7 +8,7 @@ def models(tmp_path_factory, sail_gltf):
     folder = tmp_path_factory.mktemp("models")
     (folder / "sail.gltf").write_text(sail_gltf)
     (folder / "wrecked.gltf").write_text(sail_gltf[:100])
-    (folder / "zweiter Rumpf.gltf").write_text(sail_gltf)
+    (folder / "zweiter Rumpf.gltf").write_text(sail_gltf.replace('Factor": 0', 'Factor": 0.5'))
     return folder
 
 

@@ -25,7 +25,7 @@ def test_a_pick_sees_the_view_after_the_requests_before_it(server):
 
 
 def test_each_frame_has_the_hotspots_of_its_own_camera(server):
-    hotspots = {"tag": {"position": [0.4, 0.4, 0.2]}}
+    hotspots = {"tag": {"position": [0.4, 0.4, 0.2], "normal": [0, 0, 1]}}
     with server.connect() as client:
         client.open(FRONT)
         assert "hotspots" not in client.final().header
@@ -79,12 +79,16 @@ def test_open_views_follow_their_files_and_others_are_left_alone(binary, tmp_pat
 
 def test_a_paused_session_keeps_no_scene_loaded(binary, tmp_path, sail_gltf):
     (tmp_path / "sail.gltf").write_text(sail_gltf)
+    (tmp_path / "mast.gltf").write_text(painted(sail_gltf, (0, 0, 0)))
     with (
         Server(binary, tmp_path, "--samples", 2, "--scene-memory", 1) as server,
         server.connect() as client,
     ):
-        client.open({"environment": {"map": "outdoor"}}, paused=True)
-        server.metrics_where(lambda now: now["pathcast_scene_bytes"] <= 2**20)
+        client.open({"scene": "sail"}, paused=True)
+        evictions = server.metrics()["pathcast_scene_evictions_total"]
+        with server.connect() as other:
+            other.open({"scene": "mast"})
+        server.metrics_where(lambda now: now["pathcast_scene_evictions_total"] > evictions)
         loads = server.metrics()["pathcast_scene_loads_total"]
         client.send(type="stream", stream={"paused": False})
         assert isinstance(client.receive(), Frame)

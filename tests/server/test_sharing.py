@@ -5,6 +5,7 @@ import re
 from contextlib import ExitStack
 
 import numpy as np
+import pytest
 from harness import ENDLESS, SIZE, Server
 
 RENDERED, CACHED = (
@@ -87,14 +88,33 @@ def test_the_cache_keeps_its_budget_and_an_evicted_picture_is_rendered_again(bin
         assert server.metrics()[RENDERED] == metrics[RENDERED] + 1
 
 
-def test_idle_time_renders_the_variants(binary):
-    with Server(binary, "--samples", 2, "--prerender", 8) as server, server.connect() as client:
-        variants = json.loads(server.get("/v1/scenes/demo").body)["variants"]
-        client.open({"variant": variants[0]})
+@pytest.mark.parametrize("kind", ["options", "variants"])
+def test_idle_time_renders_what_is_one_choice_away(binary, tmp_path, sail_gltf, kind):
+    model, names = json.loads(sail_gltf), ["red", "green", "blue"]
+    colors = dict(zip(names, np.eye(3).tolist(), strict=True))
+    if kind == "options":
+        choices = {k: {"view": {"materials": {"#0": {"baseColor": v}}}} for k, v in colors.items()}
+        (tmp_path / "sail.json").write_text(json.dumps({"options": {"dye": {"choices": choices}}}))
+        views = [{"options": {"dye": name}} for name in names]
+    else:
+        model["materials"] += [
+            {"pbrMetallicRoughness": {"baseColorFactor": [*color, 1]}} for color in colors.values()
+        ]
+        mappings = [{"material": 1 + i, "variants": [i]} for i in range(3)]
+        for owner, key, value in (
+            (model, "variants", [{"name": name} for name in names]),
+            (model["meshes"][0]["primitives"][0], "mappings", mappings),
+        ):
+            owner["extensions"] = {"KHR_materials_variants": {key: value}}
+        views = [{"variant": name} for name in names]
+    (tmp_path / "sail.gltf").write_text(json.dumps(model))
+    arguments = tmp_path, "--samples", 2, "--prerender", 8
+    with Server(binary, *arguments) as server, server.connect() as client:
+        client.open(views[0])
         client.final()
         server.metrics_where(lambda metrics: device_s(metrics, "guess") > 0 == metrics[FILMS])
-        for variant in variants[1:]:
-            client.patch({"variant": variant})
+        for view in views[1:]:
+            client.patch(view)
             assert client.first()["final"]
         assert server.metrics()[RENDERED] == 1
 
