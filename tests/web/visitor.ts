@@ -2,7 +2,6 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import type { TestContext } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import type { Browser, BrowserContextOptions, CDPSession, Page } from "playwright-core";
@@ -21,6 +20,11 @@ declare global {
     const heard: { type: string; detail: unknown }[];
 }
 
+/** A test, or anything else that tidies up when it ends. */
+export interface Scope {
+    after(cleanup: () => unknown): unknown;
+}
+
 type Path = [x0: number, y0: number, x1: number, y1: number];
 
 export const PHONE = {
@@ -31,7 +35,7 @@ export const PHONE = {
 };
 export const DESKTOP = { viewport: { width: 1280, height: 720 } };
 
-const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 300_000);
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 300_000);
 const POLL_MS = 50;
 const STROKE_STEPS = 4;
 
@@ -90,7 +94,7 @@ export class Visitor {
 
     /** Leaves when the test ends, which fails if the page has thrown. */
     static async arrive(
-        t: TestContext,
+        t: Scope,
         browser: Browser,
         device: BrowserContextOptions,
         url: string,

@@ -1,6 +1,6 @@
 // What the server says of a scene and its product, and which choices its rules leave open.
 
-import type { Options, Vec3, View } from "./protocol.js";
+import type { Hotspot, Options, Vec3, View } from "./protocol.js";
 
 export type Range = readonly [min: number, max: number];
 
@@ -47,7 +47,7 @@ export interface Product extends Offer {
         fov?: Range;
         target?: Box;
     } | null;
-    hotspots: { name: string; label?: string; text?: string; position: Vec3; normal?: Vec3 }[];
+    hotspots: (Hotspot & { name: string; label?: string; text?: string })[];
     /** The paths in a view that a visitor may set; null allows all. */
     editable: string[] | null;
     personalise: { name: string; label: string; path: string[] }[];
@@ -92,7 +92,7 @@ export function availableOptions(offer: Offer, chosen?: Options): AvailableGroup
         const selected = options[group.name] ?? group.default;
         const choices = group.choices.map((choice) => {
             const rule = brokenRule(offer, { ...options, [group.name]: choice.name });
-            const reason = rule?.reason ?? null;
+            const reason = rule?.reason || null;
             return { ...choice, selected: choice.name === selected, available: !rule, reason };
         });
         return { ...group, selected, choices };
@@ -120,5 +120,8 @@ export function optionsFault(offer: Offer, chosen: Options = {}): string | undef
 
 /** Whether a visitor may set the field at this path, such as `camera.target`. */
 export function isEditable({ editable }: Product, path: string): boolean {
-    return editable?.some((allowed) => `${path}.`.startsWith(`${allowed}.`)) ?? true;
+    const keys = path.split(".");
+    const covers = (allowed: string): boolean =>
+        allowed.split(".").every((key, depth) => key === "*" || key === keys[depth]);
+    return editable?.some(covers) ?? true;
 }

@@ -19,7 +19,7 @@ export interface Camera {
 export type Options = Record<string, string>;
 
 export interface Hotspot {
-    position: Vec3;
+    position?: Vec3;
     normal?: Vec3;
     node?: string;
 }
@@ -86,12 +86,14 @@ export interface Opened {
     type: "opened";
     id: number;
     camera: Camera;
+    options: Options;
     device: { name: string; cpu: boolean };
 }
 
 export interface Applied {
     type: "applied";
     id: number;
+    options: Options;
     /** The edit changed nothing, and no frame follows. */
     shown: boolean;
 }
@@ -99,6 +101,7 @@ export interface Applied {
 /** An asset of the view has a new version. */
 export interface Changed {
     type: "changed";
+    options: Options;
 }
 
 export interface Picked {

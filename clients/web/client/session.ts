@@ -5,7 +5,7 @@ import type { Change, Edits } from "./edits.js";
 import { PathcastError } from "./error.js";
 import { Line, type Socket } from "./line.js";
 import { isWhole, parseFrame } from "./protocol.js";
-import type { Failure, Frame, Hit, Opened, Patch, Point, Reply } from "./protocol.js";
+import type { Failure, Frame, Hit, Opened, Options, Patch, Point, Reply } from "./protocol.js";
 import type { Size, StreamOptions, View } from "./protocol.js";
 
 export type SessionState = "opening" | "live" | "busy" | "reconnecting" | "closed";
@@ -21,6 +21,8 @@ export interface SessionOptions {
     onstage?: (stage?: string) => void;
     /** An asset of the view has a new version, and frames of it follow. */
     onchange?: () => void;
+    /** The server has said which choice each group now has. */
+    onoptions?: (options: Options) => void;
     /** The view cannot be opened or rendered. */
     onerror?: (error: PathcastError) => void;
 }
@@ -247,6 +249,7 @@ export class Session {
                 if (reply.id !== null) this.answered();
                 this.receiveFailure(reply);
         }
+        if ("options" in reply) this.options.onoptions?.(reply.options);
     }
 
     private answered(): void {

@@ -4,7 +4,7 @@
 import { Client } from "../client/client.js";
 import { optional } from "../client/deferred.js";
 import { PathcastError } from "../client/error.js";
-import { availableOptions, resolveOptions } from "../client/product.js";
+import { availableOptions } from "../client/product.js";
 import type { Hit, Options } from "../client/protocol.js";
 import { persist } from "../client/retry.js";
 import type { Attributes } from "./attributes.js";
@@ -283,8 +283,7 @@ export class Driver {
 
     private optionsNews(): EventDetails["options-change"] | undefined {
         if (!this.visit) return undefined;
-        const { scene, view } = this.visit;
-        const options = resolveOptions(scene.product, view.options);
+        const { scene, options } = this.visit;
         const isFirst = !this.said.has("options");
         const isNewProduct = this.isNews("product", scene.product);
         if (!this.isNews("options", JSON.stringify(options)) && !isNewProduct) return undefined;

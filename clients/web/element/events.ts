@@ -14,6 +14,7 @@ export interface EventDetails {
     "camera-change": { source: ChangeSource };
     "options-change": { options: Options; choices: Record<string, AvailableChoice> };
     pick: { hit: Hit | null; clientX: number; clientY: number };
+    "hotspot-visibility": { visible: boolean };
     "state-change": { state: State };
 }
 

@@ -4,7 +4,7 @@ import type { Client, Description } from "../client/client.js";
 import { Edits, type Change, type Setup } from "../client/edits.js";
 import { PathcastError } from "../client/error.js";
 import { merge } from "../client/merge.js";
-import type { Camera, Frame, Hit, Point, View } from "../client/protocol.js";
+import type { Camera, Frame, Hit, Options, Point, View } from "../client/protocol.js";
 import { persist } from "../client/retry.js";
 import type { Session } from "../client/session.js";
 import { Assembler, type Source } from "./picture.js";
@@ -22,12 +22,15 @@ export interface FeedListener {
     /** Anything else about the feed may have changed. */
     updated(): void;
     assetsChanged(): void;
+    /** The server has said which choices a view comes to. */
+    resolved(view: View, options: Options): void;
     report(type: "refused" | "render", error: PathcastError): void;
     /** The view itself cannot be shown, and the feed has ended. */
     failed(error: PathcastError): void;
 }
 
-const STILL_WAIT_MS = { look: 0, camera: 200, streamOpening: 1000 };
+// A still is asked for once a drag or a slider has paused, or a stream has had its chance.
+const STILL_WAIT_MS = { pause: 200, streamOpening: 1000 };
 const STREAM_IDLE_MS = 20_000;
 
 /** Hotspots never change a picture, and would only split a cache's entries. */
@@ -46,7 +49,7 @@ export class Feed {
     private isRunning = false;
     private isBackground = false;
     private ending?: PathcastError;
-    private still?: { id: number; abort: AbortController; timer: number };
+    private still?: { id: number; abort: AbortController; timer: number; isPrompt: boolean };
     private idleTimer?: number;
 
     constructor(
@@ -82,6 +85,7 @@ export class Feed {
     wake(isBackground: boolean): void {
         if (!this.isRunning) return;
         this.isBackground = isBackground;
+        this.stopIdling();
         this.session ??= this.attach();
         this.update();
     }
@@ -121,6 +125,7 @@ export class Feed {
             draw: async (frame) => this.showFrame(frame, await assembler.add(frame)),
             onshow: () => this.update(),
             onstate: () => this.update(),
+            onoptions: (options) => this.listener.resolved(this.edits.confirmed.view, options),
             onchange: () => {
                 if (this.shown) this.shown.final = false;
                 this.listener.assetsChanged();
@@ -147,18 +152,19 @@ export class Feed {
         this.listener.show(source);
     }
 
+    private stopIdling(): void {
+        clearTimeout(this.idleTimer);
+        this.idleTimer = undefined;
+    }
+
     private update(): void {
         this.session?.setStream({
             paused: document.hidden,
             background: this.isBackground && !this.edits.isStale,
             maxBytesPerSecond: this.maxBytesPerSecond,
         });
-        if (!this.session || !this.isFinished) {
-            clearTimeout(this.idleTimer);
-            this.idleTimer = undefined;
-        } else {
-            this.idleTimer ??= window.setTimeout(() => this.rest(), STREAM_IDLE_MS);
-        }
+        if (!this.session || !this.isFinished) this.stopIdling();
+        else this.idleTimer ??= window.setTimeout(() => this.rest(), STREAM_IDLE_MS);
         this.planStill();
         if (!this.ending) this.listener.updated();
     }
@@ -168,6 +174,7 @@ export class Feed {
         const id = this.edits.wantedId;
         const isNeeded = this.isRunning && !this.isLive && !this.isFinished;
         if (isNeeded && this.still?.id === id) return;
+        const waitMs = this.stillWaitMs();
         this.still?.abort.abort();
         clearTimeout(this.still?.timer);
         this.still = undefined;
@@ -175,12 +182,15 @@ export class Feed {
             this.trouble = undefined;
             return;
         }
-        let waitMs = STILL_WAIT_MS.camera;
-        if (this.edits.isStale || !this.shown) waitMs = STILL_WAIT_MS.look;
-        else if (this.session?.state === "opening") waitMs = STILL_WAIT_MS.streamOpening;
         const abort = new AbortController();
         const timer = window.setTimeout(() => void this.showStill(id, abort.signal), waitMs);
-        this.still = { id, abort, timer };
+        this.still = { id, abort, timer, isPrompt: waitMs === 0 };
+    }
+
+    private stillWaitMs(): number {
+        const isUrgent = this.edits.isStale || !this.shown;
+        if (isUrgent) return !this.still || this.still.isPrompt ? 0 : STILL_WAIT_MS.pause;
+        return STILL_WAIT_MS[this.session?.state === "opening" ? "streamOpening" : "pause"];
     }
 
     private persist<T>(attempt: () => Promise<T>, signal: AbortSignal): Promise<T> {
@@ -191,6 +201,7 @@ export class Feed {
     }
 
     private async showStill(id: number, signal: AbortSignal): Promise<void> {
+        if (this.still) this.still.isPrompt = false;
         try {
             const [description, bitmap] = await this.persist(() => this.fetchStill(signal), signal);
             signal.throwIfAborted();
@@ -216,7 +227,10 @@ export class Feed {
         const { view, size } = this.edits.wanted;
         const hasAlpha = this.isTransparent;
         const [description, file] = await Promise.all([
-            this.client.describe(view, size, signal),
+            this.client.describe(view, size, signal).then((described) => {
+                if (!signal.aborted) this.listener.resolved(view, described.options);
+                return described;
+            }),
             this.client.still(withoutHotspots(view), size, hasAlpha ? "webp" : "jpg", signal),
         ]);
         this.isTransparent = description.transparent;

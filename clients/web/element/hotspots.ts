@@ -66,10 +66,10 @@ export class Hotspots {
         const points = new Map<string, Hotspot>();
         for (const { slot, dataset } of children as HTMLElement[]) {
             const { position, normal, node } = dataset;
-            if (!position || points.has(nameOf(slot))) continue;
+            if (!(position || node) || points.has(nameOf(slot))) continue;
             try {
                 points.set(nameOf(slot), {
-                    position: readPoint(`${slot}: data-position`, position),
+                    ...(position && { position: readPoint(`${slot}: data-position`, position) }),
                     ...(normal && { normal: readPoint(`${slot}: data-normal`, normal) }),
                     ...(node && { node }),
                 });

@@ -171,9 +171,10 @@ export class Steering implements Moves {
     jump(): void {
         if (!this.isMoving) return;
         this.stop();
+        const hasMoved = !isNear(this.pose, this.goal, 1e-9);
         this.pose = this.goal;
         this.arrive(this.ending ? this.writeAs(this.ending) : this.write());
-        this.host.moved(this.source);
+        if (hasMoved) this.host.moved(this.source);
     }
 
     stop(): void {
@@ -267,8 +268,9 @@ export class Steering implements Moves {
 
     private write(): Promise<void> {
         const fields = cameraOf(this.pose, this.feed.shown?.camera ?? this.home.placed);
-        const allowed = Object.entries(fields).filter(([name]) =>
-            isEditable(this.host.scene.product, `camera.${name}`),
+        // If the camera may not move at all, the server's refusal tells the page so.
+        const allowed = Object.entries(fields).filter(
+            ([name]) => !this.isAllowed || isEditable(this.host.scene.product, `camera.${name}`),
         );
         return this.feed.want({ view: { camera: Object.fromEntries(allowed) } });
     }

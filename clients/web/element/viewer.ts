@@ -3,7 +3,7 @@
 import { along, DEGREE, targetOf, type Pose } from "../client/camera.js";
 import type { Format, Link, Upload } from "../client/client.js";
 import { PathcastError } from "../client/error.js";
-import { availableOptions, resolveOptions } from "../client/product.js";
+import { availableOptions } from "../client/product.js";
 import type { AvailableGroup, Product } from "../client/product.js";
 import type { Hit, Options, Patch, View } from "../client/protocol.js";
 import { ATTRIBUTES, PROPERTIES, Reflecting } from "./attributes.js";
@@ -100,7 +100,7 @@ export class PathcastViewer extends Reflecting {
 
     get options(): Options {
         const { visit, earlyOptions } = this.#driver;
-        if (visit) return resolveOptions(visit.scene.product, visit.view.options);
+        if (visit) return visit.options;
         return { ...this.#driver.readObject("options"), ...earlyOptions };
     }
 

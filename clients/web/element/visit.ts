@@ -4,8 +4,8 @@ import type { Client, Description } from "../client/client.js";
 import { optional } from "../client/deferred.js";
 import { PathcastError } from "../client/error.js";
 import { canonical, difference, merge } from "../client/merge.js";
-import { optionsFault, type Scene } from "../client/product.js";
-import type { Patch, Size, View } from "../client/protocol.js";
+import { optionsFault, resolveOptions, type Scene } from "../client/product.js";
+import type { Options, Patch, Size, View } from "../client/protocol.js";
 import { persist } from "../client/retry.js";
 import { LOOKS, type Attributes } from "./attributes.js";
 import { Feed, withoutHotspots, type FeedListener } from "./feed.js";
@@ -25,13 +25,18 @@ export interface Opening {
     linked?: View;
 }
 
-export interface VisitListener extends Omit<FeedListener, "assetsChanged" | "report"> {
+export interface VisitListener extends Omit<FeedListener, "assetsChanged" | "resolved" | "report"> {
     report(type: "refused" | "render" | "attribute", cause: unknown): void;
     moved(source: ChangeSource): void;
 }
 
 const SPIN: Units = { ...ANGLE, "%": Math.PI / 3200 };
 const RESHAPE_WAIT_MS = 100;
+
+function unchosen(view: View, options: Options): Options {
+    const chosen = Object.keys(view.options ?? {});
+    return Object.fromEntries(Object.entries(options).filter(([name]) => !chosen.includes(name)));
+}
 
 export async function fetchOpening(
     client: Client,
@@ -59,6 +64,8 @@ export class Visit {
     private base: View;
     private readonly hasGpu: boolean;
     private readonly linked?: View;
+    /** The server's choices for the groups that the view leaves unset. A variant may select them. */
+    private implied: Options;
     private slotted: View["hotspots"] = {};
     private reshapeTimer?: number;
     private reframing?: AbortController;
@@ -73,10 +80,12 @@ export class Visit {
         this.scene = scene;
         this.base = base;
         this.linked = linked;
+        this.implied = unchosen(base, description.options);
         this.hasGpu = !description.device.cpu;
         this.feed = new Feed(client, { view: base, size: this.size() }, description.transparent, {
             ...listener,
             assetsChanged: () => void optional(this.reread()),
+            resolved: (view, options) => this.noteOptions(view, options),
         });
         const home = { asked: base.camera, placed: description.camera };
         this.steering = new Steering(this.feed, this, home);
@@ -85,6 +94,10 @@ export class Visit {
 
     get view(): View {
         return this.feed.edits.wanted.view;
+    }
+
+    get options(): Options {
+        return resolveOptions(this.scene.product, { ...this.implied, ...this.view.options });
     }
 
     get decayMs(): number {
@@ -114,7 +127,10 @@ export class Visit {
 
     patch(patch: Patch<View>): Promise<void> {
         const next = merge(this.view, patch);
-        let fault = "options" in patch ? optionsFault(this.scene.product, next.options) : undefined;
+        // Only the server knows what a variant selects.
+        const isKnown = "options" in patch && next.variant === this.view.variant;
+        const chosen = { ...(next.variant && this.implied), ...next.options };
+        let fault = isKnown ? optionsFault(this.scene.product, chosen) : undefined;
         if (next.scene !== this.base.scene) fault = "scene: set the element's attribute instead";
         if (fault) {
             const error = new PathcastError("invalid", fault);
@@ -163,10 +179,11 @@ export class Visit {
         const slotted = this.screen.hotspots.gather(dots, (cause) =>
             this.listener.report("attribute", cause),
         );
-        const hotspots = difference(this.slotted ?? {}, slotted);
+        const changes = Object.entries(difference(this.slotted ?? {}, slotted) ?? {});
         this.slotted = slotted;
-        if (hotspots) void this.patch({ hotspots });
-        else this.listener.updated();
+        // One at a time, so that a refusal costs only the one at fault.
+        for (const [name, change] of changes) void this.patch({ hotspots: { [name]: change } });
+        this.listener.updated();
     }
 
     /** Turns if the attributes say so, and the element can be seen. */
@@ -195,6 +212,16 @@ export class Visit {
     /** What a link or a download should hold. */
     portableView(): View {
         return withoutHotspots(this.view);
+    }
+
+    private noteOptions(view: View, options: Options): void {
+        const implied = unchosen(view, options);
+        if (!difference(this.implied, implied)) return;
+        this.implied = implied;
+        this.listener.updated();
+        // Without a stream, an unexpected default is the only sign that the product has changed.
+        const expected = resolveOptions(this.scene.product, view.options);
+        if (!view.variant && difference(expected, options)) void optional(this.reread());
     }
 
     private applyLook(name: string): void {
