@@ -208,7 +208,8 @@ void catalog_add_device(struct catalog *catalog, uint64_t memory_bytes, bool on_
         cache_budget_lower(catalog->budget, memory_bytes / 2);
     // Tracing then keeps every core busy, and a load that yielded to it would hardly advance.
     if (on_cpu)
-        catalog->load_gate.yields = catalog->compile_gate.yields = false;
+        catalog->load_gate.yields = catalog->compile_gate.yields = catalog->picture_gate.yields =
+            false;
 }
 
 struct cache_budget *catalog_budget(struct catalog *catalog)

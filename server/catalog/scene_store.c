@@ -69,6 +69,7 @@ void scene_store_note(const char *path, struct sources *sources)
     char key[KEY_BYTES];
     if (find_path_key(key, path))
         sources_add(sources, key);
+    sources_add_place(sources, path);
 }
 
 static bool map(struct flat *flat, const struct scene_store *store, struct stored_as as)

@@ -28,7 +28,7 @@ bool scene_store_create(struct scene_store *store, const char *data_folder, uint
 // Waits for what is being written.
 void scene_store_destroy(struct scene_store *store);
 
-// Lists the file by the path that its entry has, which must be among a scene's sources.
+// Lists the file by the path that its entry has, and its place, as a scene's first sources.
 void scene_store_note(const char *path, struct sources *sources);
 
 // False if it is not cached. The scene's `mapping` is that of a disk cache's entry.

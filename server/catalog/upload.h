@@ -7,7 +7,7 @@
 enum { UPLOAD_PICTURE_BYTES = 32 << 20, UPLOAD_ASSET_BYTES = 1 << 30 };
 
 // The disk that visitors' pictures may take, and so may replaced versions. Past it, those that were
-// loaded longest ago are dropped.
+// used longest ago are dropped.
 enum { UPLOAD_PICTURES_MIB = 4096, UPLOAD_VERSIONS_MIB = 4096 };
 
 enum { UPLOAD_NAME_LIMIT_BYTES = 200 };

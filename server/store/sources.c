@@ -9,9 +9,16 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-// No program can set st_ctim, so it shows even an edit that keeps the size and st_mtim.
-static uint64_t stamp_of(const struct stat *status)
+static bool is_place(const char *path)
 {
+    return strcmp(basename(path), ".") == 0;
+}
+
+// No program can set st_ctim, so it shows even an edit that keeps the size and st_mtim.
+static uint64_t stamp_of(const char *path, const struct stat *status)
+{
+    if (is_place(path))
+        return status->st_ino;
     const int64_t facts[] = {(int64_t)status->st_ino, status->st_size,
                              status->st_mtim.tv_sec,  status->st_mtim.tv_nsec,
                              status->st_ctim.tv_sec,  status->st_ctim.tv_nsec};
@@ -21,7 +28,7 @@ static uint64_t stamp_of(const struct stat *status)
 uint64_t source_stamp(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 ? stamp_of(&status) : 0;
+    return stat(path, &status) == 0 ? stamp_of(path, &status) : 0;
 }
 
 // Two changes in one tick of the file system's clock leave the same times, so a file is not read
@@ -33,11 +40,13 @@ static uint64_t settled_stamp(const char *path)
         return 0;
     struct timespec now, changed = status.st_ctim;
     clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    if (is_place(path))
+        return stamp_of(path, &status);
     if (changed.tv_nsec == 0 && now.tv_sec >= changed.tv_sec && now.tv_sec < changed.tv_sec + 2)
         sleep(2);
     else if (now.tv_sec == changed.tv_sec && now.tv_nsec <= changed.tv_nsec)
         usleep(10000);
-    return stamp_of(&status);
+    return stamp_of(path, &status);
 }
 
 static void append(struct sources *sources, const void *data, size_t size)
@@ -71,6 +80,13 @@ void sources_add(struct sources *sources, const char *path)
     append(sources, path, strlen(path) + 1);
 }
 
+void sources_add_place(struct sources *sources, const char *path)
+{
+    char place[PATH_MAX + 2];
+    snprintf(place, sizeof place, "%.*s.", (int)(basename(path) - path), path);
+    sources_add(sources, place);
+}
+
 struct source {
     const uint8_t *stamp; // unaligned
     const char *path;
@@ -87,14 +103,17 @@ static bool next_source(const struct sources *sources, struct source *source)
     return true;
 }
 
+static bool has_changed(struct source source)
+{
+    return memcmp(&(uint64_t){source_stamp(source.path)}, source.stamp, sizeof(uint64_t)) != 0;
+}
+
 bool sources_unchanged(const struct sources *sources)
 {
     struct source source = {0};
-    while (next_source(sources, &source)) {
-        uint64_t stamp = source_stamp(source.path);
-        if (memcmp(&stamp, source.stamp, sizeof stamp) != 0)
+    while (next_source(sources, &source))
+        if (has_changed(source))
             return false;
-    }
     return source.path && !sources->incomplete;
 }
 
@@ -160,8 +179,10 @@ struct sources sources_copy(const struct sources *sources)
 struct sources sources_renew(const struct sources *sources)
 {
     struct sources renewed = {.incomplete = sources->incomplete};
-    for (struct source source = {0}; next_source(sources, &source);)
+    for (struct source source = {0}; next_source(sources, &source);) {
+        renewed.incomplete |= is_place(source.path) && has_changed(source);
         sources_add(&renewed, source.path);
+    }
     return renewed;
 }
 

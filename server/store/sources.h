@@ -6,7 +6,7 @@
 struct sources {
     struct bytes list; // for each, a stamp and then an absolute path with its NUL
     size_t capacity_bytes;
-    bool incomplete; // memory ran out, so they can never be called unchanged
+    bool incomplete; // as when memory ran out; they can never be called unchanged
 };
 
 // A hash of the inode, the size and the times of change, through links. 0 for no file.
@@ -14,6 +14,10 @@ uint64_t source_stamp(const char *path);
 
 // Call before reading the file, or on finding that it is missing. Accepts NULL.
 void sources_add(struct sources *sources, const char *path);
+
+// Which folder the path leads into, whatever comes and goes in it. A link on the way may be turned
+// to another folder that has the very same file, but other neighbours.
+void sources_add_place(struct sources *sources, const char *path);
 
 bool sources_unchanged(const struct sources *sources);
 
@@ -26,7 +30,7 @@ struct hash sources_hash(const struct sources *sources);
 
 struct sources sources_copy(const struct sources *sources);
 
-// The same files, as they are now.
+// The same files, as they are now. Incomplete if a place has changed.
 struct sources sources_renew(const struct sources *sources);
 
 void sources_destroy(struct sources *sources);

@@ -207,11 +207,10 @@ TEST(a_server_notices_a_change_by_itself)
 
 TEST(a_release_that_is_switched_by_a_link_is_followed)
 {
-    for (int release = 1; release <= 2; release++) {
-        sandbox_write(release == 1 ? "one/a.gltf" : "two/a.gltf", stock_model(2, true).text);
-        stock_write_corners(release == 1 ? "one/corners.bin" : "two/corners.bin", (float)release);
-    }
-    assert_int_equal(symlink("one", "shop"), 0);
+    sandbox_write("one/a.gltf", stock_model(2, true).text);
+    stock_write_corners("one/corners.bin", 1);
+    stock_write_corners("two/corners.bin", 2);
+    assert_true(link("one/a.gltf", "two/a.gltf") == 0 && symlink("one", "shop") == 0);
     struct catalog *catalog = open_shop((struct catalog_options){0});
     assert_int_equal(stock_width(catalog, "a"), 2);
     assert_true(symlink("two", "next") == 0 && rename("next", "shop") == 0);
