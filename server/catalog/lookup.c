@@ -57,9 +57,11 @@ static bool set_shelved(struct origin *origin, struct catalog *catalog, struct a
 {
     if (!asset->path)
         return set_built_in(origin, asset->name);
-    if (!asset->record && !(asset->record = record_create(catalog, err)))
+    struct record *record = asset->record;
+    if (!record && !(record = record_create(catalog, err)))
         return false;
-    record_retain(asset->record);
+    record_retain(record);
+    asset->record = record;
     origin_of_file(origin, origin->kind, asset);
     return true;
 }

@@ -39,8 +39,11 @@ static void pass_on_records(const struct shelf *from, const struct shelf *to)
 {
     for (struct asset **asset = from->listed; *asset; asset++) {
         struct asset *twin = shelf_twin(to, *asset);
-        if (twin && (twin->record = (*asset)->record))
-            record_retain(twin->record);
+        struct record *record = (*asset)->record;
+        if (twin && record) {
+            record_retain(record);
+            twin->record = record;
+        }
     }
 }
 

@@ -52,7 +52,7 @@ static uint64_t settled_stamp(const char *path)
 static void append(struct sources *sources, const void *data, size_t size)
 {
     struct bytes *list = &sources->list;
-    if (list->size + size > sources->capacity_bytes) {
+    if (!list->data || list->size + size > sources->capacity_bytes) {
         size_t capacity_bytes = 2 * (list->size + size);
         uint8_t *grown = realloc(list->data, capacity_bytes);
         if (!grown) {

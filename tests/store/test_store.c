@@ -124,7 +124,7 @@ TEST(a_writer_that_is_killed_leaves_a_whole_version)
             _exit(1);
         }
         usleep((unsigned)(30000 * random_unit(&seed)));
-        int status;
+        int status = 0;
         assert_true(kill(writer, SIGKILL) == 0 && waitpid(writer, &status, 0) == writer);
         assert_true(WIFSIGNALED(status));
         store = open_store();
