@@ -159,7 +159,7 @@ bool origin_find(struct origin *origin, struct catalog *catalog, enum asset_kind
         return find_picture(origin, catalog, err);
     pthread_mutex_lock(&catalog->lock);
     if (!name)
-        set_name(origin, catalog->shelves.of[ASSET_MODEL].listed[0]->name);
+        set_name(origin, shelves_first_scene(&catalog->shelves));
     bool ok = find_named(origin, catalog, err)
               || (err->code == ERROR_NOT_FOUND && fail_to_find(origin, catalog, err));
     pthread_mutex_unlock(&catalog->lock);

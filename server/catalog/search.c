@@ -171,3 +171,8 @@ bool search_paths(struct shelves *shelves, char *const *paths, bool is_first, st
         ok = kind == ASSET_MODEL ? name_models(shelves, err) : shelf_name(&shelves->of[kind], err);
     return ok;
 }
+
+const char *shelves_first_scene(const struct shelves *shelves)
+{
+    return shelves->of[ASSET_MODEL].listed[0]->name;
+}

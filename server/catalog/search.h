@@ -17,3 +17,5 @@ struct shelves {
 // Only the first search warns, and fails on a path that is not there. `paths` ends with NULL. The
 // shelves must be destroyed also after a failure.
 bool search_paths(struct shelves *shelves, char *const *paths, bool is_first, struct error *err);
+
+const char *shelves_first_scene(const struct shelves *shelves);

@@ -63,8 +63,6 @@ static void announce_differences(struct catalog *catalog, enum asset_kind kind,
     for (struct asset **asset = old->listed; *asset; asset++)
         if (!shelf_listed(new, (*asset)->name))
             catalog_announce(catalog, kind, (*asset)->name);
-    if (kind == ASSET_MODEL && strcmp(old->listed[0]->name, new->listed[0]->name) != 0)
-        catalog_announce(catalog, kind, NULL);
 }
 
 // Leaves the old ones in their place.
@@ -79,6 +77,8 @@ static void replace_shelves(struct catalog *catalog, struct shelves *shelves)
     *shelves = old;
     for (int kind = 0; kind < ASSET_KIND_COUNT; kind++)
         announce_differences(catalog, kind, &old.of[kind]);
+    if (strcmp(shelves_first_scene(&old), shelves_first_scene(&catalog->shelves)) != 0)
+        catalog_announce(catalog, ASSET_MODEL, NULL);
 }
 
 // An editor may save a file by removing it first, and a product must not lose its file meanwhile.

@@ -57,7 +57,7 @@ TEST(files_that_come_and_go_are_listed_and_the_rest_stay_loaded)
     stock_width(catalog, NULL);
     sandbox_write("shop/new/table.gltf", stock_model(4, false).text);
     stock_write_image("shop/oak.png", 1);
-    expect_news(catalog, "model table;model (first);image oak;");
+    expect_news(catalog, "model table;image oak;model (first);");
     expect_names(catalog, ASSET_MODEL, "table;sofa;");
     assert_int_equal(stock_width(catalog, "sofa"), 2);
     assert_int_equal(catalog_memory(catalog).loads, 1);
@@ -67,7 +67,7 @@ TEST(files_that_come_and_go_are_listed_and_the_rest_stay_loaded)
     struct error err;
     expect_error(PEEK(scene, catalog, "sofa", &err), &err, "unknown scene");
     assert_int_equal(rename("shop", "moved"), 0);
-    expect_news(catalog, "model demo;model table;model (first);image oak;");
+    expect_news(catalog, "model demo;model table;image oak;model (first);");
     catalog_destroy(catalog);
 }
 
