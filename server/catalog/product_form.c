@@ -89,7 +89,9 @@ static bool check_numbers(const struct form *form, const cJSON *json, struct err
     JSON_EACH (item, json)
         ok = ok && cJSON_IsNumber(item) && isfinite(item->valuedouble);
     if (!ok || !is_range)
-        return ok || fail(err, "must be %s", is_range ? "[least, greatest]" : "[x, y, z]");
+        return ok
+               || fail(err, "must be %s",
+                       is_range ? "two numbers, [least, greatest]" : "three numbers, [x, y, z]");
     double least = json->child->valuedouble, greatest = json->child->next->valuedouble;
     if (least < form->min || greatest > form->max)
         return fail(err, "must lie within %g to %g", form->min, form->max);

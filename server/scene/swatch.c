@@ -8,8 +8,8 @@
 enum { COLUMNS = 161 };
 
 #define SIDE_M 0.2
-#define FOLD_M 0.105      // along the cloth
-#define STEEPEST_RAD 0.95 // of a fold's flank
+#define FOLD_M 0.105     // along the cloth
+#define STEEPEST_RAD 0.6 // of a fold's flank
 
 // Two vertices a column. The folds run up the sheet, and the middle of the picture is a crest.
 static void fold(struct model_primitive *sheet)

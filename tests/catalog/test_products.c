@@ -96,7 +96,7 @@ TEST(a_fault_in_a_product_names_its_key)
          "cameras.a: camera.position is at camera.target"},
         {"{'cameraLimits':{'polar':[90,20]}}", "cameraLimits.polar: 90 is greater than 20"},
         {"{'cameraLimits':{'polar':[0,200]}}", "cameraLimits.polar: must lie within 0 to 180"},
-        {"{'cameraLimits':{'fov':30}}", "cameraLimits.fov: must be [least, greatest]"},
+        {"{'cameraLimits':{'fov':30}}", "cameraLimits.fov: must be two numbers"},
         {"{'cameraLimits':{'distance':[0,0]}}",
          "cameraLimits.distance: the greatest must be above"},
         {"{'cameraLimits':{'target':{'min':[0,1,0],'max':[0,0,0]}}}",
