@@ -142,8 +142,10 @@ bool product_acquire(const struct document **document, struct catalog *catalog, 
         && (product_check(product, scene, &(struct libraries){.catalog = catalog}, listener, err)
             || product_fail(scene, err));
     cache_release(model);
-    if (ok)
-        return product->fits = true;
+    if (ok) {
+        product->fits = true;
+        return true;
+    }
     cache_release(*document);
     *document = NULL;
     return false;

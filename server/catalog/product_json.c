@@ -121,8 +121,8 @@ static bool lay_texture(cJSON *object, cJSON *before, const cJSON *patch, const 
         return json_put_copy(before, "image", patch, err);
     cJSON *placed = cJSON_CreateObject();
     placed = json_kept_if(json_put_copy(placed, "image", before, err), placed);
-    return json_put(object, patch->string, placed, err)
-           && lay_members(placed, patch, field, false, err);
+    placed = json_put(object, patch->string, placed, err);
+    return placed && lay_members(placed, patch, field, false, err);
 }
 
 static bool lay_value(cJSON *object, cJSON *before, const cJSON *patch, const struct field *field,

@@ -9,7 +9,7 @@
 cJSON *options_expand(const cJSON *product, const struct libraries *libraries, struct error *err);
 
 // The same for one group, but it need not be aimed at a model's materials.
-cJSON *options_expand_group(const cJSON *group, const struct libraries *libraries,
+cJSON *options_expand_group(const cJSON *given, const struct libraries *libraries,
                             const struct trail *trail, struct error *err);
 
 // A choice for every group: the one asked for, or else the first that sets the `variant` asked

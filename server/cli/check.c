@@ -40,6 +40,20 @@ static bool check_all(struct catalog *catalog, enum asset_kind kind, const char 
     return broken == 0;
 }
 
+// A product file with a slip in its name is no one's, and leaves its model open to every edit.
+static void list_plain_models(struct catalog *catalog)
+{
+    struct error err;
+    char **names = catalog_names(catalog, ASSET_MODEL, &err);
+    for (size_t i = 0; names && names[i]; i++) {
+        const struct document *product;
+        if (catalog_product(catalog, names[i], &product, &err) && !product)
+            printf("no product file: %s\n", names[i]);
+        cache_release(product);
+    }
+    free(names);
+}
+
 int cli_check(int argc, char **argv)
 {
     struct catalog_options catalog_options = {.cache_limit_mib = DATA_CACHE_MIB};
@@ -60,6 +74,7 @@ int cli_check(int argc, char **argv)
         return cli_status(false, &err);
     bool ok = check_all(catalog, ASSET_LIBRARY, "libraries", check_library);
     ok &= check_all(catalog, ASSET_PRODUCT, "products", check_product);
+    list_plain_models(catalog);
     catalog_destroy(catalog);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

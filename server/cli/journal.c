@@ -20,12 +20,15 @@ static bool read_stamps(struct journal *journal, char *text, struct error *err)
     size_t line_count = 1;
     for (const char *c = text; *c; c++)
         line_count += *c == '\n';
-    if (!allocate(journal->stamps, line_count, err))
+    if (!allocate(journal->stamps, 2 * line_count, err))
         return false;
     for (const char *line; (line = strsep(&text, "\n"));) {
         cJSON *entry = json_parse(line, strlen(line), err);
-        if (json_text(entry, "stamp"))
-            journal->stamps[journal->stamp_count++] = strtoull(json_text(entry, "stamp"), NULL, 16);
+        const char *stamp = json_text(entry, "stamp"), *name = json_text(entry, "file");
+        if (stamp && name) {
+            journal->stamps[journal->stamp_count++] = strtoull(stamp, NULL, 16);
+            journal->stamps[journal->stamp_count++] = XXH3_64bits(name, strlen(name));
+        }
         cJSON_Delete(entry);
     }
     qsort(journal->stamps, journal->stamp_count, sizeof *journal->stamps, compare_stamps);
@@ -75,12 +78,22 @@ static bool stamp_file(uint64_t *stamp, const struct journal *journal, const cha
     return true;
 }
 
+static bool holds(const struct journal *journal, uint64_t stamp)
+{
+    return bsearch(&stamp, journal->stamps, journal->stamp_count, sizeof stamp, compare_stamps);
+}
+
+bool journal_names(const struct journal *journal, const char *path)
+{
+    const char *name = path + journal->folder_length;
+    return holds(journal, XXH3_64bits(name, strlen(name)));
+}
+
 bool journal_has(const struct journal *journal, const char *path, uint64_t key)
 {
     uint64_t stamp;
     struct error err;
-    return stamp_file(&stamp, journal, path, key, &err)
-           && bsearch(&stamp, journal->stamps, journal->stamp_count, sizeof stamp, compare_stamps);
+    return stamp_file(&stamp, journal, path, key, &err) && holds(journal, stamp);
 }
 
 bool journal_add(struct journal *journal, const char *path, uint64_t key, cJSON *entry,

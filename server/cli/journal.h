@@ -14,12 +14,15 @@ struct journal {
     size_t folder_length; // of the start of `path`, which every picture's path shares
     FILE *file;
     size_t stamp_count;
-    uint64_t *stamps; // sorted
+    uint64_t *stamps; // sorted, with the hash of each file's name
 };
 
 // In the deepest folder of the pattern that has no {place}, which must exist.
 bool journal_open(struct journal *journal, const char *pattern, struct error *err);
 void journal_close(struct journal *journal);
+
+// Whether a picture was ever written there.
+bool journal_names(const struct journal *journal, const char *path);
 
 // Whether the file is, byte for byte, what was once written for this key.
 bool journal_has(const struct journal *journal, const char *path, uint64_t key);

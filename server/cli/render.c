@@ -61,7 +61,7 @@ static int render_files(const struct render_request *request, const struct cli_a
               && series_open(
                   &series, view.document,
                   (struct offer_terms){offline.catalog, request->size, .rights = RIGHTS_ALL}, &err)
-              && (is_series ? render_series(&offline, &series, request->samples, &err)
+              && (is_series ? render_series(&offline, &series, arguments, request->samples, &err)
                             : render_view(&offline, &series.base.shown, request, &err));
     series_close(&series);
     offline_destroy(&offline);

@@ -15,6 +15,7 @@
 struct run {
     struct offline *offline;
     const struct series *series;
+    const struct cli_arguments *arguments;
     uint32_t samples;
     struct journal journal;
     void *paths; // for tsearch
@@ -102,6 +103,20 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(a, b);
 }
 
+// A choice often has its texture's name, so "{fabric}.png" in the shop's folder would replace that.
+static bool check_spares_inputs(const struct run *run, const char *path)
+{
+    char output[PATH_MAX], given[PATH_MAX];
+    if (journal_names(&run->journal, path) || !realpath(path, output))
+        return true;
+    for (size_t i = 0; i < run->arguments->operand_count; i++) {
+        size_t length = realpath(run->arguments->operands[i], given) ? strlen(given) : 0;
+        if (length && strncmp(output, given, length) == 0 && strchr("/", output[length]))
+            return fail(run->err, "cannot write %s: it is also an input", path);
+    }
+    return true;
+}
+
 static bool plan(struct run *run, struct picture_job *picture)
 {
     if (tfind(picture->path, &run->paths, compare_paths))
@@ -114,7 +129,7 @@ static bool plan(struct run *run, struct picture_job *picture)
     }
     run->count++;
     run->due_count += !journal_has(&run->journal, picture->path, picture->key);
-    return create_folders(picture->path, true, run->err)
+    return check_spares_inputs(run, picture->path) && create_folders(picture->path, true, run->err)
            && offline_check_output(picture->path, run->err);
 }
 
@@ -144,10 +159,10 @@ static bool render(struct run *run, struct picture_job *picture)
     return true;
 }
 
-bool render_series(struct offline *offline, const struct series *series, uint32_t samples,
-                   struct error *err)
+bool render_series(struct offline *offline, const struct series *series,
+                   const struct cli_arguments *arguments, uint32_t samples, struct error *err)
 {
-    struct run run = {offline, series, samples, .err = err};
+    struct run run = {offline, series, arguments, samples, .err = err};
     bool ok = create_folders(series->pattern, false, err)
               && journal_open(&run.journal, series->pattern, err) && visit_all(&run, plan);
     if (ok)

@@ -51,6 +51,7 @@ def test_the_manuals_examples_pass(cli, sail_gltf):
         Path(f"sofa{number}.json").write_text(json.dumps(product))
     assert cli("check", ".").stdout == (
         f"libraries: 1 checked, 0 broken\nproducts: {len(products)} checked, 0 broken\n"
+        "no product file: sail\n"
     )
 
 

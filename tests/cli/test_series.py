@@ -119,3 +119,11 @@ def test_a_fault_in_a_series_is_found_before_its_first_picture(cli, colors, argu
     )
     assert message in process.stderr
     assert list(Path().glob("*.png")) == []
+
+
+def test_a_series_does_not_replace_a_texture_of_a_choices_name(cli):
+    write_product()
+    Path("red-black.png").write_text("kept")
+    errors = cli("render", ".", "--all-options", *TINY, "-o", "{dye}.png", status=1).stderr
+    assert "cannot write red-black.png: it is also an input" in errors
+    assert Path("red-black.png").read_text() == "kept"
