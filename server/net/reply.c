@@ -129,11 +129,31 @@ static bool add_headers(struct MHD_Response *response, const struct reply *reply
     return true;
 }
 
+static ssize_t read_nothing(void *context, uint64_t offset, char *out, size_t capacity)
+{
+    (void)context, (void)offset, (void)out, (void)capacity;
+    return MHD_CONTENT_READER_END_OF_STREAM;
+}
+
+// The library sends no body with a 304, but states its length, which must be that of the full
+// answer or unknown (RFC 9110, 8.6). For an unknown one, version 0.9.75 sends a stray last chunk,
+// so the connection is closed instead.
+static struct MHD_Response *create_response(const struct reply *reply)
+{
+    if (reply->status != MHD_HTTP_NOT_MODIFIED || reply->body.data)
+        return MHD_create_response_from_buffer_with_free_callback_cls(
+            reply->body.size, reply->body.data, reply->release, reply->owner);
+    struct MHD_Response *response =
+        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 1, read_nothing, NULL, NULL);
+    if (response)
+        MHD_set_response_options(response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
+    return response;
+}
+
 enum MHD_Result reply_send(struct reply *reply, struct MHD_Connection *connection,
                            const char *reader)
 {
-    struct MHD_Response *response = MHD_create_response_from_buffer_with_free_callback_cls(
-        reply->body.size, reply->body.data, reply->release, reply->owner);
+    struct MHD_Response *response = create_response(reply);
     bool ok = response && add_headers(response, reply, reader)
               && MHD_queue_response(connection, reply->status, response);
     if (response) {

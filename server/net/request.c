@@ -73,8 +73,10 @@ static bool check_route(struct request *request, const char *method, const char 
 {
     struct call *call = &request->call;
     const struct route *route = request->match.route;
-    if (!request->match.first)
-        return fail_as(&call->err, ERROR_NOT_FOUND, "there is nothing at \"%.200s\"", path);
+    if (!request->match.first) {
+        routes_report_unknown(path, &call->err);
+        return false;
+    }
     request->wrong_method = !route && strcmp(method, "OPTIONS") != 0;
     if (request->wrong_method)
         return fail(&call->err, "the method must be one of %s", request->match.methods);

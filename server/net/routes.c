@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/nearest.h"
 #include "catalog/document.h"
 #include "catalog/upload.h"
 #include "net/files.h"
@@ -98,4 +99,13 @@ struct route_match routes_find(const char *method, const char *path)
     }
     add_method(&match, "OPTIONS");
     return match;
+}
+
+void routes_report_unknown(const char *path, struct error *err)
+{
+    struct nearest nearest = {.wanted = path};
+    for (size_t i = 0; i < COUNT_OF(routes); i++)
+        nearest_offer(&nearest, routes[i].path);
+    error_set(err, ERROR_NOT_FOUND, "there is nothing at \"%.200s\"; the nearest route is %s", path,
+              nearest.best);
 }

@@ -29,3 +29,6 @@ struct route_match {
 };
 
 struct route_match routes_find(const char *method, const char *path);
+
+// Says that no route has the path, and which is nearest.
+void routes_report_unknown(const char *path, struct error *err);

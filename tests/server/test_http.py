@@ -53,7 +53,7 @@ def test_other_methods_are_refused(server):
     response = server.get("/v1/scenes", method="DELETE")
     expect_error(response, 405, "GET")
     assert response.headers["Allow"] == "GET, HEAD, OPTIONS"
-    expect_error(server.get("/v1/scene", method="POST"), 404, "nothing at")
+    expect_error(server.get("/v1/still", method="POST"), 404, "nearest route is /v1/still.jpg")
 
 
 def test_the_server_is_healthy_and_becomes_ready(server):

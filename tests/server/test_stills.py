@@ -2,12 +2,13 @@
 
 import io
 import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from calls import expect_error, send, still_path
-from harness import ENDLESS, Server
+from harness import ENDLESS, PATIENCE_S, Server
 from PIL import Image
 
 SLOW = ENDLESS | {"camera": {"fov": 41}}
@@ -100,6 +101,17 @@ def test_a_known_still_is_not_sent_again(server):
         assert (response.status, response.read()) == (status, first.body * (status == 200))
         assert all(response.headers[x] == first.headers[x] for x in ("ETag", "Cache-Control"))
     connection.close()
+
+
+def test_a_304_for_a_still_that_is_not_cached_states_no_length_and_sends_nothing(server):
+    before = server.metrics()
+    path = still_path({}, size="7x9")
+    asks = f"GET {path} HTTP/1.1\r\nHost: localhost\r\nIf-None-Match: *\r\n\r\n"
+    with socket.create_connection(("127.0.0.1", server.port), PATIENCE_S) as connection:
+        connection.sendall(asks.encode())
+        head, body = connection.makefile("rb").read().split(b"\r\n\r\n", 1)
+    assert (head[:12], b"Content-Length" in head, body) == (b"HTTP/1.1 304", False, b"")
+    assert growth(server, before, "misses_total") == 0
 
 
 @pytest.mark.parametrize("size", ["8192x1", "1x1"])

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import socket
+import struct
 import time
 
 import pytest
@@ -76,6 +77,15 @@ def test_a_new_version_reaches_the_cache_of_stills_and_a_broken_one_does_not(ser
     expect_error(send(server, "DELETE", "/v1/scenes/flag%00"), 404, "flag%00")
     assert send(server, "DELETE", "/v1/scenes/flag").status == 204
     expect_error(server.get(path), 404, "flag")
+
+
+def test_a_new_library_reaches_the_cache_of_stills(server, sail_gltf):
+    put(server, "scenes/pennant", sail_gltf.encode())
+    path = still_path({"scene": "pennant", "materials": {"#0": {"from": "cloth/dyed"}}})
+    for channel, color in enumerate(["#ff0000", "#00ff00"]):
+        put(server, "libraries/cloth", {"materials": {"dyed": {"baseColor": color}}})
+        shown = centre(server.get(path))
+        assert shown[channel] == max(shown) > 2 * min(shown)
 
 
 def test_each_kind_goes_to_its_own_place(server):
@@ -153,5 +163,6 @@ def test_an_upload_that_is_cut_off_leaves_nothing(server, data):
     connection = server.http()
     connection.request("PUT", "/v1/images/cut", bytes(3 << 20), {"Content-Length": str(9 << 20)})
     await_spooled(True)
+    connection.sock.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
     connection.close()
     await_spooled(False)
