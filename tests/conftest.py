@@ -41,6 +41,7 @@ def own_cache(tmp_path_factory):
     shaders = Path(__file__).parents[1] / "build/cache"  # where tests/run has them, still warm
     os.environ.setdefault("MESA_SHADER_CACHE_DIR", str(shaders))
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["XDG_DATA_HOME"] = str(tmp_path_factory.mktemp("data"))
 
 
 @pytest.fixture(scope="session")

@@ -128,11 +128,11 @@ static bool lay_texture(cJSON *object, cJSON *before, const cJSON *patch, const 
 static bool lay_value(cJSON *object, cJSON *before, const cJSON *patch, const struct field *field,
                       bool is_entry, struct error *err)
 {
-    if (field->type == FIELD_TEXTURE
+    if (before && field->type == FIELD_TEXTURE
         && ((cJSON_IsObject(before) && cJSON_IsString(patch))
             || (cJSON_IsString(before) && cJSON_IsObject(patch))))
         return lay_texture(object, before, patch, field, err);
-    if (cJSON_IsObject(patch) && cJSON_IsObject(before))
+    if (before && cJSON_IsObject(patch) && cJSON_IsObject(before))
         return lay_members(before, patch, field, is_entry, err);
     if (field->type == FIELD_TEXTURE && cJSON_IsFalse(before) && cJSON_IsObject(patch)
         && !json_text(patch, "image"))

@@ -8,13 +8,13 @@ enum { DATA_CACHE_MIB = 8192 };
 
 // Rows of a command's options, for a pointer to its catalog_options.
 #define DATA_OPTIONS(options)                                                                      \
-    {"data", "DIR", "where built scenes are cached (~/.cache/pathcast)", cli_text,                 \
+    {"data", "DIR", "for uploads, links and cached scenes (default: the user's)", cli_text,        \
      .target = &(options)->data_folder},                                                           \
     {                                                                                              \
         "cache-size", "MIB", "the most that the cache takes (8192); 0 turns it off", cli_count,    \
             .target = &(options)->cache_limit_mib, .max = UINT32_MAX                               \
     }
 
-// Of the operands. With no folder in the options, it uses the user's cache folder, if there is one.
+// Of the operands. With no folder in the options, it uses the user's cache and data folders.
 struct catalog *data_open_catalog(const struct cli_arguments *arguments,
                                   struct catalog_options options, struct error *err);
