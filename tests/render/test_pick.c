@@ -4,6 +4,7 @@
 
 #include "render/pick.h"
 #include "render/workshop.h"
+#include "scene/gltf_fixture.h"
 
 enum { SIDE = 32 };
 
@@ -26,14 +27,9 @@ static void expect_point(const double point[3], double x, double y, double z)
     expect_rgb(point, x, y, z, 1e-5);
 }
 
-static void expect_json(cJSON *json, const char *text)
+static void expect_answer(cJSON *json, const char *text)
 {
-    cJSON *wanted = quoted_json("%s", text);
-    char *printed[] = {cJSON_PrintUnformatted(json), cJSON_PrintUnformatted(wanted)};
-    assert_string_equal(printed[0], printed[1]);
-    cJSON_free(printed[0]);
-    cJSON_free(printed[1]);
-    cJSON_Delete(wanted);
+    expect_printed(json, text);
     cJSON_Delete(json);
 }
 
@@ -46,10 +42,10 @@ TEST(a_pick_gives_the_node_material_position_normal_and_uv)
     rig_patch(FLAT_CAMERA);
     struct error err;
     struct pick hit = pick_at(0.625f, 0.3125f), miss = pick_at(0, 1);
-    expect_json(pick_describe(&hit, &err),
-                "{'node': 'seat', 'nodeIndex': 1, 'material': 'fabric', 'materialIndex': 1,"
-                "'position': [1000000.5, 0.75, 0], 'normal': [0, 0, 1], 'uv': [0.75, 0.125]}");
-    expect_json(pick_describe(&miss, &err), "null");
+    expect_answer(pick_describe(&hit, &err),
+                  "{'node': 'seat', 'nodeIndex': 1, 'material': 'fabric', 'materialIndex': 1,"
+                  "'position': [1000000.5, 0.75, 0], 'normal': [0, 0, 1], 'uv': [0.75, 0.125]}");
+    expect_answer(pick_describe(&miss, &err), "null");
     assert_true(pick_at(0.5f, 0.5f).found); // on the edge between two triangles
 
     struct shot *shot = workshop_shot((uvec2){SIDE, SIDE});
@@ -243,7 +239,7 @@ TEST(a_faulty_hotspot_is_refused_by_name)
     workshop_open("{'name': 'door', 'shape': 'square'}");
     struct error err;
     struct shot *shot = workshop_shot((uvec2){SIDE, SIDE});
-    expect_json(shot_hotspots(shot, rig_view(), &err), "{}");
+    expect_answer(shot_hotspots(shot, rig_view(), &err), "{}");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         rig_patch("{'hotspots': null}");
         assert_int_equal(rig_patch("{'hotspots': {'a': {%s}}}", cases[i][0]), VIEW_REDISPLAYED);

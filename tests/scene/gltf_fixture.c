@@ -103,7 +103,7 @@ enum error_code expect_broken(struct path path, const char *message)
     return err.code;
 }
 
-void expect_json(const cJSON *value, const char *wanted)
+void expect_printed(const cJSON *value, const char *wanted)
 {
     cJSON *json = parse(wanted);
     char *texts[2] = {cJSON_PrintUnformatted(value), cJSON_PrintUnformatted(json)};

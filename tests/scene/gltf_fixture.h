@@ -24,7 +24,7 @@ struct model expect_model(struct path path);
 // Reading fails with the file's name and `message`, and leaves the model empty.
 enum error_code expect_broken(struct path path, const char *message);
 
-void expect_json(const cJSON *value, const char *wanted);
+void expect_printed(const cJSON *value, const char *wanted);
 void expect_floats(const void *values, const float *wanted, size_t count);
 #define expect_values(values, ...)                                                                 \
     expect_floats(values, (float[]){__VA_ARGS__}, COUNT_OF(((float[]){__VA_ARGS__})))

@@ -86,7 +86,7 @@ TEST(separate_maps_are_packed_and_a_blue_bump_map_is_a_normal_map)
     model_destroy(&model);
     model = expect_model(save_with_material("bump b.png\nmap_Ks c.png\n"));
     assert_int_equal(model.materials[0].values.slot_mask, 0);
-    expect_json(model.ignored, "['Specular maps are not used.', 'Height maps are not used.']");
+    expect_printed(model.ignored, "['Specular maps are not used.', 'Height maps are not used.']");
     model_destroy(&model);
 }
 
@@ -130,8 +130,8 @@ TEST(an_empty_library_and_lines_are_reported)
     save("model/empty.mtl", "");
     struct model model =
         expect_model(save("model/e.obj", "mtllib empty.mtl\n" SQUARE FACE "l 1 3\n"));
-    expect_json(model.ignored,
-                "['A library of materials is empty.', 'Points and lines are not drawn.']");
+    expect_printed(model.ignored,
+                   "['A library of materials is empty.', 'Points and lines are not drawn.']");
     model_destroy(&model);
 }
 

@@ -106,9 +106,10 @@ TEST(strips_and_fans_keep_their_winding_and_lines_are_reported)
     assert_int_equal(model.meshes[0].primitive_count, 2);
     expect_indices(FIRST(model), (uint32_t[]){0, 1, 2, 1, 3, 2});
     expect_indices(FIRST(model) + 1, (uint32_t[]){1, 2, 0, 2, 3, 0});
-    expect_json(model.ignored, "['Points and lines are not drawn (meshes[0].primitives[0]).',"
-                               " 'Primitives with no positions or no whole triangle are not drawn"
-                               " (meshes[0].primitives[3]).']");
+    expect_printed(model.ignored,
+                   "['Points and lines are not drawn (meshes[0].primitives[0]).',"
+                   " 'Primitives with no positions or no whole triangle are not drawn"
+                   " (meshes[0].primitives[3]).']");
     model_destroy(&model);
 }
 
@@ -120,8 +121,8 @@ TEST(a_normal_may_be_nan_but_a_position_may_not)
         " '/accessors/2': {'bufferView': 2, 'count': 4, 'type': 'VEC3', 'componentType': 5126}}",
         BYTES_OF(vectors));
     expect_values(FIRST(model)->normals, 0, 1, 0);
-    expect_json(model.ignored,
-                "['Vertex attributes that are not finite are read as 0 (meshes[0]).']");
+    expect_printed(model.ignored,
+                   "['Vertex attributes that are not finite are read as 0 (meshes[0]).']");
     model_destroy(&model);
     expect_broken(
         fixture_save(fixture_document("{'/accessors/0/bufferView': 2}", BYTES_OF(vectors))),

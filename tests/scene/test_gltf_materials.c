@@ -29,7 +29,7 @@ TEST(every_factor_reaches_its_member)
                   8, 0.01f);
     assert_true(m->alpha_mode == ALPHA_MASK && m->double_sided);
     assert_string_equal(model.materials[0].name, "all");
-    expect_json(model.ignored, "[]");
+    expect_printed(model.ignored, "[]");
     model_destroy(&model);
 }
 
@@ -97,7 +97,7 @@ TEST(what_is_left_out_is_listed_and_its_files_are_not_needed)
         "   'emissiveTexture': {'index': 1}, 'emissiveFactor': [4, 2, 0],"
         "   'pbrMetallicRoughness': {'roughnessFactor': 1.5}}}",
         NO_BYTES);
-    expect_json(
+    expect_printed(
         model.ignored,
         "['The extension ACME_glitter is not supported.',"
         " 'Material values out of range are clamped"
@@ -132,7 +132,7 @@ TEST(a_description_tells_where_each_material_is_drawn)
         "   [{'material': 1, 'variants': [1]}],"
         " '/nodes': [{'name': 'top', 'mesh': 0, 'scale': [2, 3, 7], 'children': [1]},"
         "   {'mesh': 0, 'scale': [2, 2, 2]}, {'mesh': 0}]}");
-    expect_json(
+    expect_printed(
         description,
         "{'triangles': 4, 'nodes': [{'name': 'top', 'parent': null, 'visible': true, 'triangles': "
         "2},"
@@ -160,11 +160,11 @@ TEST(cameras_are_described_in_world_space)
         "   {'type': 'orthographic', 'orthographic': {'ymag': 3}}],"
         " '/nodes': [{'camera': 0, 'translation': [5, 0, 0], 'rotation': [0, 1, 0, 1],"
         "   'scale': [2, 2, 2], 'children': [1]}, {'name': 'Plan', 'camera': 1}, {'camera': 0}]}");
-    expect_json(cJSON_GetObjectItem(description, "cameras"),
-                "[{'name': 'Side', 'node': 0, 'type': 'perspective', 'position': [5, 0, 0],"
-                "  'target': [4, 0, 0], 'up': [0, 1, 0], 'fov': 45},"
-                " {'name': 'Plan', 'node': 1, 'type': 'orthographic', 'position': [5, 0, 0],"
-                "  'target': [4, 0, 0], 'up': [0, 1, 0], 'height': 6}]");
+    expect_printed(cJSON_GetObjectItem(description, "cameras"),
+                   "[{'name': 'Side', 'node': 0, 'type': 'perspective', 'position': [5, 0, 0],"
+                   "  'target': [4, 0, 0], 'up': [0, 1, 0], 'fov': 45},"
+                   " {'name': 'Plan', 'node': 1, 'type': 'orthographic', 'position': [5, 0, 0],"
+                   "  'target': [4, 0, 0], 'up': [0, 1, 0], 'height': 6}]");
     cJSON_Delete(description);
 }
 

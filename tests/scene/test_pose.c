@@ -203,9 +203,9 @@ TEST(lamps_follow_their_nodes_and_are_described)
                       "'/nodes/0': {'scale': [4, 4, 4], 'translation': [1, 2, 3],"
                       "  'extensions': {'KHR_lights_punctual': {'light': 0}}},");
     cJSON *description = model_describe(&scene.model);
-    expect_json(cJSON_GetObjectItem(description, "lights"),
-                "[{'name': 'Key', 'node': 0, 'type': 'spot', 'position': [1, 2, 3],"
-                "  'direction': [0, 0, -1], 'color': [1, 0.5, 0], 'intensity': 8}]");
+    expect_printed(cJSON_GetObjectItem(description, "lights"),
+                   "[{'name': 'Key', 'node': 0, 'type': 'spot', 'position': [1, 2, 3],"
+                   "  'direction': [0, 0, -1], 'color': [1, 0.5, 0], 'intensity': 8}]");
     cJSON_Delete(description);
     EDIT({.node = 0, .translation = {1, 0, 0}, .rotation_deg = {-90, 0, 0}, UNSCALED});
     const struct lamp *lamp = pose.lamps;
@@ -224,8 +224,8 @@ TEST(another_stage_shows_its_own_nodes_and_has_its_own_bounds)
     assert_true(pose.moves && pose.parts[0].hidden && !pose.parts[1].hidden);
     expect_near(pose.framing.center[0], 10.5, 0);
     cJSON *description = model_describe(&scene.model);
-    expect_json(cJSON_GetObjectItem(description, "stages"),
-                "[{'name': 'Far', 'default': false}, {'name': null, 'default': true}]");
+    expect_printed(cJSON_GetObjectItem(description, "stages"),
+                   "[{'name': 'Far', 'default': false}, {'name': null, 'default': true}]");
     cJSON_Delete(description);
 }
 
