@@ -32,9 +32,11 @@ function pickAt({ page }: Visitor, at: readonly [number, number]) {
     return page.evaluate(([x, y]) => viewer.pick(360 * x, 270 * y), at);
 }
 
-// This visitor's page stays frozen while the other tests run, and the last one wakes it.
+// While the other tests run, one visitor does nothing and another's page is frozen.
 const cleanups: (() => unknown)[] = [];
 const file = { after: (cleanup: () => unknown) => cleanups.push(cleanup) };
+const idler = await shop.visit(file, tag(`scene="bare"`));
+await idler.touch();
 const wire = await Wire.to(file, shop.server.url);
 const sleeper = await shop.visit(file, tag(`scene="bare"`), DESKTOP, wire.url);
 await sleeper.touch();
@@ -399,6 +401,12 @@ await test("a client that stops reading for 30 s is sent little, then the newest
     await sleeper.devtools.send("Debugger.disable");
     await sleeper.finished();
     await assertHue(sleeper, "green", [0.05, 0.05]);
+});
+
+await test("a stream that has rested is closed, and its picture stays", async () => {
+    await idler.sees("[state=still][finished]");
+    assert.deepEqual(idler.sockets, { opened: 1, closed: 1 });
+    assert.equal(idler.urls.filter(({ pathname }) => pathname.endsWith(".jpg")).length, 1);
 });
 
 for (const cleanup of cleanups) await cleanup();

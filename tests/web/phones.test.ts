@@ -59,6 +59,30 @@ await test("390x844 at ratio 3 beside a sidebar ends at 1170x2532, and a tap hit
     await visitor.photograph("sidebar");
 });
 
+await test("without a GPU, a small still comes before the whole one", async (t) => {
+    const visitor = await shop.visit(t, tag(`${RAW} max-pixels=""`));
+    await visitor.finished();
+    const stills = visitor.urls.filter(({ pathname }) => pathname.endsWith(".jpg"));
+    assert.deepEqual(
+        stills.map(({ searchParams }) => searchParams.get("size")),
+        ["163x122", "360x270"],
+    );
+    assert.deepEqual(await sizeOf(visitor), [360, 270]);
+});
+
+await test("a touch stops auto-rotate, and takes the stream out of the background", async (t) => {
+    const visitor = await shop.visit(t, tag(`auto-rotate auto-rotate-delay="0"`), PHONE);
+    await until("the turn", async () => (await azimuthOf(visitor)) < -1);
+    assert.equal((await visitor.heard("camera-change"))[0]?.source, "automatic");
+    await visitor.page.touchscreen.tap(5, 5);
+    await visitor.sees("[state=live][finished]");
+    const priorities = visitor.requests.flatMap((request) =>
+        "stream" in request ? [request.stream.background] : [],
+    );
+    assert.deepEqual(priorities, [true, false]);
+    assert.ok((await azimuthOf(visitor)) > -90);
+});
+
 await test("the picture follows the element's size and the pixel ratio", async (t) => {
     const visitor = await shop.visit(
         t,

@@ -273,11 +273,11 @@ export class Session {
             this.edits.refuse(id, error);
             this.noteProgress();
         } else {
+            this.options.onerror?.(error);
             // The server rests until the next edit, so no frame will keep these promises.
-            this.edits.abandon(error);
+            if (!this.ending) this.edits.abandon(error);
             this.finish?.reject(error);
             this.finish = undefined;
-            this.options.onerror?.(error);
         }
     }
 

@@ -267,7 +267,8 @@ export class Driver {
         screen.label(alt, mayMove ? touchActionOf(element) : undefined);
         screen.showPoster(element.poster, element.loading !== "eager");
         const message = failure?.message ?? messageFor(state, feed);
-        screen.showStatus(message, shown?.progress ?? unseen, !!failure);
+        const refined = feed?.edits.isShown ? shown?.progress : 0;
+        screen.showStatus(state, message, shown ? (refined ?? 0) : unseen);
 
         if (state !== before) this.emit("state-change", { state });
         if (optionsChange) this.emit("options-change", optionsChange);

@@ -4,10 +4,11 @@ import type { Client, Description } from "../client/client.js";
 import { Edits, type Change, type Setup } from "../client/edits.js";
 import { PathcastError } from "../client/error.js";
 import { merge } from "../client/merge.js";
-import type { Camera, Frame, Hit, Options, Point, View } from "../client/protocol.js";
+import type { Camera, Frame, Hit, Options, Point, Size, View } from "../client/protocol.js";
 import { persist } from "../client/retry.js";
 import type { Session } from "../client/session.js";
 import { Assembler, type Source } from "./picture.js";
+import { pictureSize, PREVIEW_PIXELS } from "./resolution.js";
 
 /** What the picture on screen is of. */
 export interface Shown {
@@ -46,6 +47,8 @@ export class Feed {
     session?: Session;
     maxBytesPerSecond = 0;
 
+    private readonly isSlow: boolean;
+    private isTransparent: boolean;
     private isRunning = false;
     private isBackground = false;
     private ending?: PathcastError;
@@ -55,9 +58,11 @@ export class Feed {
     constructor(
         private readonly client: Client,
         setup: Setup,
-        private isTransparent: boolean,
+        { transparent, device }: Description,
         private readonly listener: FeedListener,
     ) {
+        this.isTransparent = transparent;
+        this.isSlow = device.cpu;
         this.edits = new Edits(setup);
         this.edits.onrefuse = (error) => {
             listener.report("refused", PathcastError.from(error));
@@ -203,12 +208,11 @@ export class Feed {
     private async showStill(id: number, signal: AbortSignal): Promise<void> {
         if (this.still) this.still.isPrompt = false;
         try {
-            const [description, bitmap] = await this.persist(() => this.fetchStill(signal), signal);
-            signal.throwIfAborted();
-            this.show(bitmap, { ...description, final: true, progress: 1 });
-            bitmap.close();
-            this.edits.show(id);
-            this.session?.flush();
+            const { size } = this.edits.wanted;
+            const lacksPicture = this.edits.isStale || !this.shown;
+            if (this.isSlow && lacksPicture && size[0] * size[1] > 3 * PREVIEW_PIXELS)
+                await this.showStillAt(pictureSize(size, 1, PREVIEW_PIXELS), id, signal);
+            await this.showStillAt(size, id, signal);
         } catch (cause) {
             if (signal.aborted) return;
             const isCured = await this.refuseFirstBadEdit(signal);
@@ -218,23 +222,37 @@ export class Feed {
                 return;
             }
             this.still = undefined;
+            this.update();
         }
+    }
+
+    private async showStillAt(size: Size, id: number, signal: AbortSignal): Promise<void> {
+        const [description, bitmap] = await this.persist(
+            () => this.fetchStill(size, signal),
+            signal,
+        );
+        signal.throwIfAborted();
+        const final = size.join() === this.edits.wanted.size.join();
+        this.show(bitmap, { ...description, final, progress: final ? 1 : 0.5 });
+        bitmap.close();
+        this.edits.show(id);
+        this.session?.flush();
         this.trouble = undefined;
         this.update();
     }
 
-    private async fetchStill(signal: AbortSignal): Promise<[Description, ImageBitmap]> {
-        const { view, size } = this.edits.wanted;
+    private async fetchStill(size: Size, signal: AbortSignal): Promise<[Description, ImageBitmap]> {
+        const { view } = this.edits.wanted;
         const hasAlpha = this.isTransparent;
         const [description, file] = await Promise.all([
-            this.client.describe(view, size, signal).then((described) => {
+            this.client.describe(view, this.edits.wanted.size, signal).then((described) => {
                 if (!signal.aborted) this.listener.resolved(view, described.options);
                 return described;
             }),
             this.client.still(withoutHotspots(view), size, hasAlpha ? "webp" : "jpg", signal),
         ]);
         this.isTransparent = description.transparent;
-        if (description.transparent && !hasAlpha) return this.fetchStill(signal);
+        if (description.transparent && !hasAlpha) return this.fetchStill(size, signal);
         return [description, await createImageBitmap(file)];
     }
 

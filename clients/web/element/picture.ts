@@ -58,19 +58,31 @@ export class Assembler {
 }
 
 export class Picture {
-    /** `edge` gets a corner of each picture, and is stretched behind it to fill a warp's gaps. */
+    /** `edge` gets the corners of each picture, and is stretched behind it to fill a warp's gaps. */
     constructor(
         readonly canvas: HTMLCanvasElement,
         private readonly edge: HTMLCanvasElement,
     ) {
-        edge.width = edge.height = 1;
+        edge.width = edge.height = 2;
     }
 
     show(source: Source): void {
         copy(contextOf(this.canvas), source);
         const edge = contextOf(this.edge);
-        edge.clearRect(0, 0, 1, 1);
-        edge.drawImage(source, 0, 0, 1, 1, 0, 0, 1, 1);
+        edge.clearRect(0, 0, 2, 2);
+        for (const x of [0, 1])
+            for (const y of [0, 1])
+                edge.drawImage(
+                    source,
+                    x * (source.width - 1),
+                    y * (source.height - 1),
+                    1,
+                    1,
+                    x,
+                    y,
+                    1,
+                    1,
+                );
     }
 }
 

@@ -4,6 +4,8 @@ import type { Size } from "../client/protocol.js";
 
 // Two CPU cores trace about a million pixel samples a second.
 export const PIXEL_BUDGETS = { gpu: 3840 * 2160, cpu: 300_000 };
+// Without a GPU a whole still takes many seconds, so one of this many pixels comes first.
+export const PREVIEW_PIXELS = 20_000;
 export const DATA_SAVER = { pixelRatio: 1.5, maxBytesPerSecond: 125_000 };
 const LONGEST_SIDE = 4096;
 const SHORTEST_SIDE = 16;

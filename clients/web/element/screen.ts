@@ -6,6 +6,7 @@ import { make, setAttribute, setText } from "./dom.js";
 import type { Shown } from "./feed.js";
 import { Hotspots } from "./hotspots.js";
 import { Picture, type Source } from "./picture.js";
+import type { State } from "./status.js";
 import { adoptStyle } from "./style.js";
 
 // A preview's sides are rounded, so its shape may be off by this much and still be the element's.
@@ -107,11 +108,13 @@ export class Screen {
         this.posterImage.hidden = !url;
     }
 
-    showStatus(text: string, progress: number, canRetry: boolean): void {
+    showStatus(state: State, text: string, progress: number): void {
+        // A page of many elements should not say "Loading" for each.
+        setAttribute(this.status, "aria-live", state === "loading" ? "off" : null);
         setText(this.message, text);
         // A live region must stay in the tree, to be read out when it fills.
         this.status.classList.toggle("quiet", !text);
-        this.retry.hidden = !canRetry;
+        this.retry.hidden = state !== "error";
         this.bar.style.transform = `scaleX(${progress})`;
     }
 

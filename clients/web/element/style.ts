@@ -36,7 +36,9 @@ b { display: block }
     background: var(--progress-bar-color, #0006); transition: transform .2s, opacity .3s .1s }
 :host([finished]) [part=default-progress-bar], :host([state=error]) [part=default-progress-bar] {
     opacity: 0 }
-.foot { display: flex; align-items: flex-end; justify-content: center }
+.foot { display: flex; align-items: flex-end; justify-content: center;
+    container-type: inline-size }
+@container (max-width: 140px) { [part=status] { opacity: 0 !important } }
 :host([state=error]) .foot { align-items: center }
 [part=status] { margin: 12px; max-width: 420px; text-align: center; animation: late .2s .4s both }
 [part=status] button { display: block; margin: 8px auto 2px; padding: 6px 14px; font: inherit;

@@ -67,6 +67,7 @@ export class Visit {
     /** The server's choices for the groups that the view leaves unset. A variant may select them. */
     private implied: Options;
     private slotted: View["hotspots"] = {};
+    private cameraRequests = 0;
     private reshapeTimer?: number;
     private reframing?: AbortController;
 
@@ -82,7 +83,7 @@ export class Visit {
         this.linked = linked;
         this.implied = unchosen(base, description.options);
         this.hasGpu = !description.device.cpu;
-        this.feed = new Feed(client, { view: base, size: this.size() }, description.transparent, {
+        this.feed = new Feed(client, { view: base, size: this.size() }, description, {
             ...listener,
             assetsChanged: () => void optional(this.reread()),
             resolved: (view, options) => this.noteOptions(view, options),
@@ -145,7 +146,9 @@ export class Visit {
     }
 
     async showCamera(name: string): Promise<void> {
-        return this.steering.goTo(await this.stand({ name }));
+        const turn = ++this.cameraRequests;
+        const stand = await this.stand({ name });
+        if (turn === this.cameraRequests) await this.steering.goTo(stand);
     }
 
     attributeChanged(name: string): void {
