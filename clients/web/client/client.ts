@@ -180,9 +180,13 @@ export class Client {
         signal?: AbortSignal,
         at?: Point,
     ): Promise<Blob> {
-        const address = path + query(view, size) + (at ? `&at=${at.join()}` : "");
+        const point = at && `at=${at.join()}`;
+        const address = path + query(view, size) + (point ? `&${point}` : "");
         if (address.length <= LONGEST_URL) return this.fetch(address, { signal });
-        return this.fetch(path, { ...posting({ view, size, at }), signal });
+        return this.fetch(point ? `${path}?${point}` : path, {
+            ...posting({ view, size }),
+            signal,
+        });
     }
 
     private async fetch(path: string, init: RequestInit = {}): Promise<Blob> {
