@@ -224,23 +224,22 @@ static void release(void *context)
     free(request);
 }
 
-void request_end(void *context, struct MHD_Connection *connection, void **state,
+void request_end(void *desk, struct MHD_Connection *connection, void **state,
                  enum MHD_RequestTerminationCode reason)
 {
-    (void)connection, (void)reason;
-    struct desk *desk = context;
+    (void)desk, (void)connection, (void)reason;
     struct request *request = *state;
     if (!request)
         return;
     *state = NULL;
     struct call *call = &request->call;
-    desk->buffered_bytes -= request->capacity_bytes;
-    desk->spooled_bytes -= request->spooled_bytes;
+    call->desk->buffered_bytes -= request->capacity_bytes;
+    call->desk->spooled_bytes -= request->spooled_bytes;
     free(call->body.data);
     reply_destroy(&call->reply);
     call->task = (struct pool_task){.run = release, .context = request};
     if (call->release)
-        pool_submit(desk->lanes[LANE_DISK], &call->task);
+        pool_submit(call->desk->lanes[LANE_DISK], &call->task);
     else
         release(request);
 }
