@@ -71,6 +71,8 @@ def test_a_conversation_ends_as_it_should(pathcast, case):
             elif "frame" in step:
                 peer.send_frame(step["frame"])
             else:
+                if step["message"]["type"] != "weather":  # which stands for an unknown type
+                    validator("server").validate(step["message"])
                 peer.send(step["message"])
         peer.listen_until_closed()
         assert peer.acknowledged == [s["frame"]["frame"] for s in case["steps"] if "frame" in s]

@@ -1,5 +1,6 @@
 """A server's catalog, stills and links."""
 
+import json
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -139,7 +140,10 @@ class Client:
         return "POST", f"v1/{route}", {"view": view, "size": size}
 
     def _upload(self, kind: Kind, file: File | Mapping[str, Any], name: str | None) -> Asset:
-        if isinstance(file, bytes | Mapping):
+        if isinstance(file, Mapping):
+            # Not canonical: groups and choices are shown in the order given.
+            file = json.dumps(file, allow_nan=False, default=dict).encode()
+        if isinstance(file, bytes):
             if name is None:
                 raise ValueError(f"a {kind} that comes from no file needs a name")
             reply = self._http.fetch_json("PUT", _asset_path(kind, name), file)

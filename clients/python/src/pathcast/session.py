@@ -205,6 +205,8 @@ class Session:
         if reply["type"] in ("opened", "applied", "changed"):
             self._revision: int = reply["revision"]
             self.resolved = Resolved.read(reply)
+        if reply["type"] == "changed":
+            self._view = reply["view"]  # less the choices that the product has withdrawn
         if reply["type"] == "error" and reply["id"] is None:
             raise error_from(reply)
         return reply if reply["type"] in ANSWERS else None
