@@ -3,9 +3,9 @@ find_program(esbuild esbuild REQUIRED)
 set(shop ${PROJECT_SOURCE_DIR}/clients/web/shop)
 file(GLOB_RECURSE web_sources CONFIGURE_DEPENDS clients/web/*.ts clients/web/*.css)
 
-set(bundles ${embed_root}/web/shop.css)
+set(bundles ${embed_root}/web/shop.js ${embed_root}/web/shop.css)
 add_custom_command(OUTPUT ${bundles} DEPENDS ${web_sources} ${PROJECT_SOURCE_DIR}/tsconfig.json
-    COMMAND ${esbuild} shop=${shop}/shop.css --bundle --minify
+    COMMAND ${esbuild} shop=${shop}/main.ts shop=${shop}/shop.css --bundle --minify
             --format=esm --target=chrome105,firefox110,safari15.4 --log-level=warning
             --outdir=${embed_root}/web
     VERBATIM)

@@ -1,0 +1,94 @@
+// The shop page. It uses only what any page can: the element and the client library.
+
+import { Client } from "../client";
+import { offerCatalog } from "./catalog";
+import { box, button, make } from "./dom";
+import { offerDownload } from "./download";
+import { finish } from "./finish";
+import type { Model } from "./model";
+import { messageOf, notify } from "./notice";
+import { options } from "./options";
+import { personalise } from "./personalise";
+import { offerSharing } from "./share";
+import type { Shop } from "./shop";
+import { stage } from "./stage";
+import { summary } from "./summary";
+import { variants } from "./variants";
+
+const SECTIONS = [summary, stage, options, variants, finish, personalise];
+const CARRIED = { scene: "scene", link: "link", saver: "data-saver" };
+
+const client = new Client(new URL(".", location.href));
+const viewer = make("pathcast-viewer", { id: "viewer" });
+let built: { product: string; life: AbortController } | undefined;
+let updates: (() => void)[] = [];
+
+function enter(state: "waiting" | "product" | "trouble"): void {
+    for (const id of ["waiting", "product", "trouble"]) box(id).hidden = id !== state;
+    box("tools").hidden = state !== "product";
+    document.body.dataset.state = state;
+}
+
+function fail(cause: unknown): void {
+    built?.life.abort();
+    [built, updates] = [undefined, []];
+    box("cause").textContent = messageOf(cause);
+    box("cameras").hidden = true;
+    enter("trouble");
+}
+
+function update(): void {
+    for (const each of updates) each();
+}
+
+const edit: Shop["edit"] = (patch) => {
+    viewer.patch(patch).then(update, update); // a refusal is also an error event
+    update();
+};
+
+/** Builds the sections when the product arrives, and again if it changes on the server. */
+async function build(): Promise<void> {
+    const { product } = viewer;
+    const { scene } = viewer.currentView;
+    if (!product || !scene || built?.product === JSON.stringify(product)) {
+        update();
+        return;
+    }
+    built?.life.abort();
+    built = { product: JSON.stringify(product), life: new AbortController() };
+    const { signal } = built.life;
+    const model = (await client.scene(scene)) as Model;
+    if (signal.aborted) return;
+    updates = SECTIONS.map((section) => section({ viewer, product, model, signal, edit }));
+    update();
+    enter("product");
+}
+
+async function browse(): Promise<void> {
+    offerCatalog(await client.sceneNames(), () => viewer.currentView.scene);
+}
+
+const query = new URLSearchParams(location.search);
+for (const [parameter, attribute] of Object.entries(CARRIED)) {
+    const value = query.get(parameter);
+    if (value !== null) viewer.setAttribute(attribute, value);
+}
+viewer.addEventListener("options-change", () => void build().catch(fail));
+viewer.addEventListener("load", () => void build().catch(fail));
+viewer.addEventListener("error", ({ detail }) => {
+    if (detail.type === "loadfailure") fail(detail.message);
+    else if (detail.type !== "unreachable") notify(detail.message);
+    update();
+});
+button("retry").onclick = () => {
+    enter("waiting");
+    viewer.retry();
+    browse().catch(() => undefined);
+};
+
+enter("waiting");
+box("stage").prepend(viewer);
+offerSharing(viewer);
+offerDownload(viewer);
+// If the server is away, the element says so.
+browse().catch(() => undefined);

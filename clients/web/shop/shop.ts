@@ -1,0 +1,23 @@
+// What the page's sections share.
+
+import { isEditable } from "../client";
+import type { Patch, PathcastViewer, Product, View } from "../element";
+import type { Model } from "./model";
+
+export interface Shop {
+    viewer: PathcastViewer;
+    product: Product;
+    model: Model;
+    /** Aborted when the product changes, and the sections are built again. */
+    signal: AbortSignal;
+    /** Patches the view and shows that in every section. Tells the visitor if it is refused. */
+    edit: (patch: Patch<View>) => void;
+}
+
+/** Builds its part of the page, and returns what makes that show the current view. */
+export type Section = (shop: Shop) => () => void;
+
+/** Whether to offer the model's own controls. A product's options replace them, unless listed. */
+export function offers(product: Product, field: string): boolean {
+    return product.editable ? isEditable(product, field) : product.options.length === 0;
+}
