@@ -39,11 +39,16 @@ const char *offer_scene(const struct offer *offer);
 // {group: choice} for every group, with defaults filled in. Borrowed.
 const cJSON *offer_options(const struct offer *offer);
 
-// Whether nothing that it depends on can change: every asset is pinned, and it uses no product file
-// or library.
+// Whether it can never give another picture: every asset is pinned, and no library is used. A scene
+// may gain a product file at any time, so the view must also have `product` false.
 bool offer_is_pinned(const struct offer *offer, struct catalog *catalog);
 
 // The results below are for cJSON_Delete, and NULL on failure.
+
+// A view for a visitor that shows the same whatever becomes of the product file and the libraries;
+// its assets are not yet pinned. A product that limits its visitors cannot be left out, so then it
+// is `asked`, with every group's choice.
+cJSON *offer_detach(const struct offer *offer, struct error *err);
 
 // At most `limit` patches, each one allowed choice away, the nearest in their groups first.
 cJSON *offer_neighbours(const struct offer *offer, size_t limit);

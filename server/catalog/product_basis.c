@@ -5,7 +5,7 @@
 #include "catalog/product_paths.h"
 
 static bool look_up(struct basis *basis, struct catalog *catalog, const char *scene,
-                    struct stage_listener listener, struct error *err)
+                    bool uses_product, struct stage_listener listener, struct error *err)
 {
     static const struct product none;
     char first[ASSET_NAME_BYTES];
@@ -13,7 +13,7 @@ static bool look_up(struct basis *basis, struct catalog *catalog, const char *sc
         return false;
     if (!(basis->scene = strdup(scene ? scene : first)))
         return json_fail_for_memory(err);
-    if (!product_acquire(&basis->held, catalog, basis->scene, listener, err))
+    if (uses_product && !product_acquire(&basis->held, catalog, basis->scene, listener, err))
         return false;
     basis->product = basis->held ? basis->held->parsed : &none;
     basis->groups =
@@ -21,14 +21,14 @@ static bool look_up(struct basis *basis, struct catalog *catalog, const char *sc
     return basis->groups || product_fail(basis->scene, err);
 }
 
-struct basis *basis_create(struct catalog *catalog, const char *scene,
+struct basis *basis_create(struct catalog *catalog, const char *scene, bool uses_product,
                            struct stage_listener listener, struct error *err)
 {
     struct basis *basis;
     if (!allocate(basis, 1, err))
         return NULL;
     basis->generation = catalog_generation(catalog);
-    if (look_up(basis_retain(basis), catalog, scene, listener, err))
+    if (look_up(basis_retain(basis), catalog, scene, uses_product, listener, err))
         return basis;
     basis_release(basis);
     return NULL;
@@ -73,7 +73,8 @@ bool basis_serves(const struct basis *basis, struct catalog *catalog, const cJSO
         if (json_member(patch, json_member(place, "path")->child->valuestring))
             return false;
     return basis->generation == catalog_generation(catalog) && !json_member(patch, "scene")
-           && !json_member(patch, "options") && !json_member(patch, "variant");
+           && !json_member(patch, "product") && !json_member(patch, "options")
+           && !json_member(patch, "variant");
 }
 
 static bool list_withdrawn_options(cJSON *removals, const struct basis *basis,

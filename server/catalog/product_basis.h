@@ -18,7 +18,7 @@ struct basis {
 };
 
 // A NULL scene is the first. NULL on failure.
-struct basis *basis_create(struct catalog *catalog, const char *scene,
+struct basis *basis_create(struct catalog *catalog, const char *scene, bool uses_product,
                            struct stage_listener listener, struct error *err);
 
 // Completes it, once.

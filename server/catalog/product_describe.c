@@ -135,7 +135,7 @@ static bool describe(cJSON *described, const struct basis *basis, struct catalog
 
 cJSON *product_describe(struct catalog *catalog, const char *scene, struct error *err)
 {
-    struct basis *basis = basis_create(catalog, scene, (struct stage_listener){0}, err);
+    struct basis *basis = basis_create(catalog, scene, true, (struct stage_listener){0}, err);
     cJSON *described = cJSON_CreateObject();
     described = json_kept_if(basis && describe(described, basis, catalog, err), described);
     basis_release(basis);

@@ -26,6 +26,12 @@ bool product_check(const struct product *product, const char *scene,
 bool product_acquire(const struct document **product, struct catalog *catalog, const char *scene,
                      struct stage_listener listener, struct error *err);
 
+// Whether it keeps visitors from anything that they could do without it.
+static inline bool product_restricts(const struct product *product)
+{
+    return product->editable || json_member(product->document, "cameraLimits");
+}
+
 // Puts the product's name before the error's message. The fault is the shop's, not a caller's.
 bool product_fail(const char *scene, struct error *err);
 

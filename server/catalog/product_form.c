@@ -102,7 +102,8 @@ static bool check_view_keys(const cJSON *json, struct error *err)
 {
     if (json_member(json, "options"))
         return fail(err, "cannot set \"options\"; a group has a \"default\"");
-    return !json_member(json, "scene") || fail(err, "cannot set \"scene\"");
+    return (!json_member(json, "scene") && !json_member(json, "product"))
+           || fail(err, "cannot set \"scene\" or \"product\"");
 }
 
 static bool check_color(const cJSON *json, struct error *err)

@@ -9,7 +9,7 @@ enum form_type {
     FORM_MAP,    // an object whose keys are names, each with an `item`
     FORM_LIST,   // of `item`
     FORM_EITHER, // the one of `members` that has the value's JSON type
-    FORM_VIEW,   // a view or a patch, without `scene` and `options`
+    FORM_VIEW,   // a view or a patch, without `scene`, `product` and `options`
     FORM_TEXT,
     FORM_NAME,
     FORM_COLOR, // "#rrggbb"

@@ -52,6 +52,20 @@ static bool confine(const struct edit *edit)
            || paths_confine(editable, edit->next->asked.document, NULL, edit->err);
 }
 
+static bool check_leave_to_go_without(const struct edit *edit)
+{
+    const struct document *held;
+    if (!edit->terms.is_visitor || edit->next->asked.uses_product)
+        return true;
+    if (!catalog_product(edit->terms.catalog, edit->next->basis->scene, &held, edit->err))
+        return false;
+    bool restricts = held && product_restricts(held->parsed);
+    cache_release(held);
+    return !restricts
+           || fail_as(edit->err, ERROR_FORBIDDEN,
+                      "product: this product limits its visitors, so they cannot leave it out");
+}
+
 static bool find_basis(struct edit *edit)
 {
     struct offer *next = edit->next;
@@ -60,9 +74,9 @@ static bool find_basis(struct edit *edit)
         next->basis = basis_retain(old);
         return confine(edit);
     }
-    next->basis =
-        basis_create(edit->terms.catalog, next->asked.scene, edit->terms.listener, edit->err);
-    return next->basis
+    next->basis = basis_create(edit->terms.catalog, next->asked.scene, next->asked.uses_product,
+                               edit->terms.listener, edit->err);
+    return next->basis && check_leave_to_go_without(edit)
            && (!old || old->generation == next->basis->generation
                || json_member(edit->patch, "scene") || drop_withdrawn(edit))
            && confine(edit) && basis_choose(next->basis, &next->asked, edit->err);
@@ -102,8 +116,9 @@ static bool lay_affected(cJSON *target, struct edit *edit)
              && (!is_affected(edit, member->string)
                  || layer_apply_member(target, member, edit->err));
     JSON_EACH (member, edit->next->asked.document) {
-        bool is_settled =
-            strcmp(member->string, "options") == 0 || strcmp(member->string, "variant") == 0;
+        bool is_settled = strcmp(member->string, "options") == 0
+                          || strcmp(member->string, "variant") == 0
+                          || strcmp(member->string, "product") == 0;
         ok = ok
              && (is_settled || !is_affected(edit, member->string)
                  || layer_apply_member(target, member, edit->err));
@@ -271,10 +286,20 @@ static bool image_is_pinned(const char *name, const struct trail *trail __attrib
 bool offer_is_pinned(const struct offer *offer, struct catalog *catalog)
 {
     const struct view *asked = &offer->asked;
-    return asked->scene && !offer->basis->held && !library_is_used(asked->document)
+    return asked->scene && !asked->uses_product && !library_is_used(asked->document)
            && catalog_is_pinned(catalog, ASSET_MODEL, asked->scene)
            && catalog_is_pinned(catalog, ASSET_ENVIRONMENT, asked->environment.map)
            && layer_each_image(asked->document, &view_root, NULL, image_is_pinned, catalog);
+}
+
+cJSON *offer_detach(const struct offer *offer, struct error *err)
+{
+    bool stays = product_restricts(offer->basis->product);
+    cJSON *view = cJSON_Duplicate(stays ? offer->asked.document : offer->shown.document, true);
+    bool ok = json_put(view, "scene", cJSON_CreateString(offer_scene(offer)), err)
+              && (stays ? json_put_copy(view, "options", offer_options(offer), err)
+                        : json_put(view, "product", cJSON_CreateFalse(), err) != NULL);
+    return json_kept_if(ok, view);
 }
 
 cJSON *offer_neighbours(const struct offer *offer, size_t limit)

@@ -110,7 +110,9 @@ static void print_form(FILE *out, const struct form *form)
         print_either(out, form);
         break;
     case FORM_VIEW:
-        fputs("\"$ref\":\"" VIEW "\",\"properties\":{\"scene\":false,\"options\":false}", out);
+        fputs("\"$ref\":\"" VIEW
+              "\",\"properties\":{\"scene\":false,\"product\":false,\"options\":false}",
+              out);
         break;
     case FORM_TEXT:
         fputs("\"type\":\"string\"", out);

@@ -86,6 +86,8 @@ static const struct field display[] = {
 static const struct field top_level[] = {
     {"scene", FIELD_NAME, "A model's file stem. Unset, the first model given.",
      RESTARTS(scene, RIGHT_SCENE)},
+    {"product", FIELD_BOOLEAN, "`false` leaves the scene's product file out.",
+     RESTARTS(uses_product, RIGHT_SCENE), .fallback = {.type = cJSON_True}},
     {"stage", FIELD_NAME, "One of the scenes in the model's file, by name or as `#0`.",
      RESTARTS(stage, RIGHT_SCENE)},
     {"camera", FIELD_GROUP, "Where the picture is taken from, and with what lens.",

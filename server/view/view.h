@@ -44,6 +44,7 @@ struct view {
     const char *variant;     // or NULL
     const char *stage;       // or NULL
     const char *camera_name; // or NULL
+    uint32_t uses_product;
     struct view_camera camera;
     // Each is NULL where the document has none.
     struct view_map *lights, *materials, *nodes, *decals, *hotspots;

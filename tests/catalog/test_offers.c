@@ -364,19 +364,51 @@ TEST(a_view_is_pinned_only_if_nothing_can_change_it)
     struct hash hash;
     expect_ok(catalog_hash(visitor.catalog, ASSET_MODEL, "stool", &hash, &visitor.err),
               &visitor.err);
-    static const char *const views[][2] = {{"stool", "{}"},
-                                           {"sofa", "{}"},
-                                           {"stool", "{'from':'fabrics/moss'}"},
-                                           {"stool", "{'normalTexture':{'image':'pile'}}"}};
+    static const char *const views[][2] = {{"false", "{}"},
+                                           {"true", "{}"},
+                                           {"false", "{'from':'fabrics/moss'}"},
+                                           {"false", "{'normalTexture':{'image':'pile'}}"}};
     for (size_t i = 0; i < COUNT_OF(views); i++) {
         char patch[256];
         snprintf(patch, sizeof patch,
-                 "{'scene':'%s@%s','nodes':{'seat':{'materials':{'cloth':%s}}}}", views[i][0],
-                 hash.text, views[i][1]);
+                 "{'scene':'stool@%s','product':%s,'nodes':{'seat':{'materials':{'cloth':%s}}}}",
+                 hash.text, views[i][0], views[i][1]);
         offer_destroy(&visitor.offer);
         expect_patch(&visitor, patch);
         assert_int_equal(offer_is_pinned(&visitor.offer, visitor.catalog), i == 0);
     }
+    visitor_leave(&visitor);
+}
+
+TEST(a_detached_view_keeps_its_look_until_the_product_limits_visitors)
+{
+    struct visitor visitor = arrive("{" OPTIONS "}");
+    expect_patch(&visitor, "{'options':{'legs':'none'}}");
+    cJSON *look = cJSON_Duplicate(visitor.offer.shown.document, true);
+    cJSON *detached = offer_detach(&visitor.offer, &visitor.err);
+    char *view = cJSON_PrintUnformatted(detached);
+    static const char *const products[] = {"{'view':{'background':'#000000'}}",
+                                           "{'editable':['camera']}",
+                                           "{'cameraLimits':{'polar':[0,90]}}"};
+    for (size_t i = 0; i < COUNT_OF(products); i++) {
+        offer_destroy(&visitor.offer);
+        shop_write("shop/sofa.json", products[i]);
+        catalog_refresh(visitor.catalog);
+        if (i == 0) {
+            expect_patch(&visitor, view);
+            assert_true(cJSON_Compare(visitor.offer.shown.document, look, true));
+        } else {
+            expect_refusal(&visitor, view, ERROR_FORBIDDEN, "cannot leave it out");
+            expect_patch(&visitor, "{'camera':{'fov':20}}");
+            expect_refusal(&visitor, "{'product':false}", ERROR_FORBIDDEN, "cannot leave it out");
+        }
+    }
+    cJSON_Delete(detached);
+    detached = offer_detach(&visitor.offer, &visitor.err);
+    expect_json(detached, "", "{'scene':'sofa','camera':{'fov':20},'options':{}}");
+    cJSON_Delete(detached);
+    cJSON_Delete(look);
+    cJSON_free(view);
     visitor_leave(&visitor);
 }
 
@@ -399,6 +431,7 @@ int main(void)
         sandboxed_test(a_named_camera_replaces_the_default_one),
         sandboxed_test(an_open_view_follows_its_library_and_loses_what_is_withdrawn),
         sandboxed_test(a_view_is_pinned_only_if_nothing_can_change_it),
+        sandboxed_test(a_detached_view_keeps_its_look_until_the_product_limits_visitors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

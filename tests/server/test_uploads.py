@@ -70,9 +70,11 @@ def test_a_new_version_reaches_the_cache_of_stills_and_a_broken_one_does_not(ser
     expect_error(send(server, "PUT", "/v1/scenes/flag", sail_gltf[:100].encode()), 400, "")
     assert server.get(path).body == blue.body
 
-    old = server.get(still_path({"scene": f"flag@{pinned}"}))
+    old = server.get(still_path({"scene": f"flag@{pinned}", "product": False}))
     assert (old.body, old.headers["ETag"]) == (red.body, red.headers["ETag"])
     assert ["immutable" in each.headers["Cache-Control"] for each in (old, red)] == [True, False]
+    open_to_a_product = server.get(still_path({"scene": f"flag@{pinned}"}))
+    assert "immutable" not in open_to_a_product.headers["Cache-Control"]
 
     expect_error(send(server, "DELETE", "/v1/scenes/flag%00"), 404, "flag%00")
     assert send(server, "DELETE", "/v1/scenes/flag").status == 204

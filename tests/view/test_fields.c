@@ -14,14 +14,15 @@ static const struct promise {
     enum view_right right;
     enum view_effect effect;
 } promises[] = {
-    {"scene", RIGHT_SCENE, VIEW_RESTARTED},         {"stage", RIGHT_SCENE, VIEW_RESTARTED},
-    {"camera", RIGHT_CAMERA, VIEW_RESTARTED},       {"environment", RIGHT_LIGHTING, VIEW_RESTARTED},
-    {"background", RIGHT_LIGHTING, VIEW_RESTARTED}, {"floor", RIGHT_LIGHTING, VIEW_RESTARTED},
-    {"lights", RIGHT_LIGHTING, VIEW_RESTARTED},     {"variant", RIGHT_VARIANT, VIEW_RESTARTED},
-    {"options", RIGHT_VARIANT, VIEW_RESTARTED},     {"materials", RIGHT_MATERIALS, VIEW_RESTARTED},
-    {"nodes", RIGHT_NODES, VIEW_RESTARTED},         {"decals", RIGHT_MATERIALS, VIEW_RESTARTED},
-    {"hotspots", RIGHT_DISPLAY, VIEW_REDISPLAYED},  {"animation", RIGHT_NODES, VIEW_RESTARTED},
-    {"render", RIGHT_RENDER, VIEW_RESTARTED},       {"display", RIGHT_DISPLAY, VIEW_REDISPLAYED},
+    {"scene", RIGHT_SCENE, VIEW_RESTARTED},          {"product", RIGHT_SCENE, VIEW_RESTARTED},
+    {"stage", RIGHT_SCENE, VIEW_RESTARTED},          {"camera", RIGHT_CAMERA, VIEW_RESTARTED},
+    {"environment", RIGHT_LIGHTING, VIEW_RESTARTED}, {"background", RIGHT_LIGHTING, VIEW_RESTARTED},
+    {"floor", RIGHT_LIGHTING, VIEW_RESTARTED},       {"lights", RIGHT_LIGHTING, VIEW_RESTARTED},
+    {"variant", RIGHT_VARIANT, VIEW_RESTARTED},      {"options", RIGHT_VARIANT, VIEW_RESTARTED},
+    {"materials", RIGHT_MATERIALS, VIEW_RESTARTED},  {"nodes", RIGHT_NODES, VIEW_RESTARTED},
+    {"decals", RIGHT_MATERIALS, VIEW_RESTARTED},     {"hotspots", RIGHT_DISPLAY, VIEW_REDISPLAYED},
+    {"animation", RIGHT_NODES, VIEW_RESTARTED},      {"render", RIGHT_RENDER, VIEW_RESTARTED},
+    {"display", RIGHT_DISPLAY, VIEW_REDISPLAYED},
 };
 
 // A legal value other than the default.
