@@ -140,7 +140,7 @@ static bool refuse(const struct place *place, cJSON *removals, struct error *err
     return json_put(removals, place->keys[place->depth - 1], cJSON_CreateNull(), err);
 }
 
-// A texture given by name sets its `image`. An empty entry may add a light, so it needs the whole.
+// A texture given by name sets its `image`.
 static bool confine(const cJSON *paths, const cJSON *object, struct place place, cJSON *removals,
                     struct error *err)
 {
@@ -155,7 +155,7 @@ static bool confine(const cJSON *paths, const cJSON *object, struct place place,
         }
         if (reach == REACH_WHOLE)
             continue;
-        if (reach == REACH_INSIDE && cJSON_IsObject(item) && item->child
+        if (reach == REACH_INSIDE && cJSON_IsObject(item)
                 ? !confine(paths, item, place, removals, err)
                 : !refuse(&place, removals, err))
             return false;

@@ -180,7 +180,7 @@ TEST(a_visitor_sets_only_what_is_editable)
         {"{'materials':{'cloth':{'baseColorTexture':{'scale':9}}}}", "baseColorTexture.scale: "},
         {"{'materials':{'cloth':{'normalTexture':'pile'}}}", "cloth.normalTexture: "},
         {"{'nodes':{'seat':{'materials':{'cloth':{'opacity':0}}}}}", "nodes.seat.materials: "},
-        {"{'lights':{'key':{}}}", "lights.key: "},
+        {"{'lights':{'fill':{}}}", "lights.fill: "},
         {"{'decals':{'a':{'image':'pile'}}}", "decals: "},
         {"{'render':{'bounces':1000}}", "render: "},
     };
@@ -238,7 +238,8 @@ TEST(a_places_view_applies_while_a_picture_is_there)
     expect_shown(
         &visitor, "",
         "{'scene':'sofa','decals':{'logo':{'image':'pile','position':[1,1,0],'size':0.5}}}");
-    expect_patch(&visitor, "{'decals':null}");
+    expect_patch(&visitor, "{'decals':{'logo':{'image':null}}}");
+    expect_patch(&visitor, "{'decals':{'logo':{}}}");
     expect_shown(&visitor, "/materials/cloth/baseColor", "'#ff0000'");
     expect_shown(&visitor, "/decals/logo/image", NULL);
     visitor_leave(&visitor);
