@@ -7,10 +7,10 @@ import { setTimeout } from "node:timers/promises";
 import { DEGREE } from "../../clients/web/client/camera";
 import { assertHue, BODY, hueOf, Shopfloor, tag } from "./shopfloor";
 import { seen } from "./showroom";
-import { assertNear, PHONE, until, type Visitor } from "./visitor";
+import { assertNear, PHONE, until, Visitor } from "./visitor";
 import { Wire } from "./wire";
 
-const SESSIONS = 4;
+const SESSIONS = 8;
 const RAW = `view='{"render": {"denoise": false, "bounces": 0}, "floor": {"mode": "none"}}'`;
 const TALL = `<div style="height: 3000px"></div>`;
 
@@ -264,25 +264,26 @@ await test("twenty on a page load lazily, open no stream, and turn four at a tim
     assert.deepEqual({ ...visitor.sockets }, { opened: 0, closed: 0 });
     await visitor.photograph("twenty");
 
-    await page.evaluate(() => {
+    const streams = await page.evaluateHandle(() => {
+        const live: number[] = [];
+        const count = () => live.push(document.querySelectorAll("[state=live]").length);
+        document.addEventListener("state-change", count, true);
         for (const id of [0, 10, 11, 12, 13, 14, 15]) {
             const element = document.querySelector(`#v${id}`) as typeof viewer;
-            Object.assign(element, { options: {}, scene: "bare", autoRotate: true });
+            Object.assign(element, { scene: "bare", autoRotate: true });
             element.removeAttribute("options");
         }
+        return live;
     });
-    let most = 0;
-    await until("six turns", () => {
-        most = Math.max(most, visitor.sockets.opened - visitor.sockets.closed);
-        return visitor.sockets.closed === 6;
-    });
+    await until("six turns", () => visitor.sockets.closed === 6);
     await counts("[finished][state=still]", 19);
     const opens = visitor.requests.filter((request) => request.type === "open");
     assert.deepEqual(
         opens.map(({ stream }) => stream.background),
         Array(6).fill(true),
     );
-    assert.ok(most >= 2 && visitor.sockets.opened === 6);
+    const most = Math.max(...(await streams.jsonValue()));
+    assert.ok(most >= 2 && most <= 4, `${most} streams at once`);
     const theta = await page
         .locator("#v15")
         .evaluate((element: typeof viewer) => element.getCameraOrbit().theta);
@@ -341,24 +342,26 @@ await test("after a dropped socket, a sleeping tab or a restart, the same view r
     assert.deepEqual(await visitor.heard("error"), []);
 });
 
-await test("a poster shows while the server is out of reach, and early settings are kept", async (t) => {
+await test("a site beyond loopback needs --allow-origin, and shows its poster without", async (t) => {
     const early = `<script>viewer.options = { paint: "blue" }; viewer.cameraOrbit = "-10deg"</script>`;
-    const visitor = await shop.visit(t, "");
-    await visitor.page.route("**/v1/**", (route) => route.abort());
-    await visitor.page.goto(
-        shop.site.page(shop.server.url, tag(`poster="${shop.picture}"`) + early),
-    );
+    const address = shop.site.page(shop.server.url, tag(`poster="${shop.picture}"`) + early);
+    const stranger = address.replace("localhost", "stranger.example");
+    const visitor = await Visitor.arrive(t, shop.browser, PHONE, stranger);
+    const poster = visitor.page.locator("#viewer img");
     await visitor.sees("[state=reconnecting]");
-    assert.ok(await visitor.page.locator("#viewer img").isVisible());
+    assert.ok(await poster.isVisible());
     await visitor.photograph("unreachable");
     const [error, ...others] = await visitor.heard("error");
-    assert.match(error?.message ?? "", /cannot reach .*--allow-origin http:\/\/localhost/);
+    assert.match(error?.message ?? "", /cannot reach .*--allow-origin http:\/\/stranger.example/);
     assert.deepEqual(others, []);
-    await visitor.page.unrouteAll();
-    await visitor.finished();
+
+    // The first requests fail here too, as if the server were still starting.
+    await visitor.page.route("**/v1/**", (route) => route.abort(), { times: 4 });
+    await visitor.page.goto(address.replace("localhost", "shop.example"));
+    await visitor.touch();
     await assertHue(visitor, "blue");
     assertNear([await azimuthOf(visitor)], [-10], 0.01);
-    assert.ok(!(await visitor.page.locator("#viewer img").isVisible()));
+    assert.ok(!(await poster.isVisible()));
 });
 
 await test("Back brings the visitor's view again, and a new visit does not", async (t) => {

@@ -43,8 +43,10 @@ export class Shopfloor {
         const browser = await launch();
         const picture = await quartersPicture(browser);
         const folder = writeShowroom(picture);
-        const args = [folder, "--data", join(folder, ".data"), ...options];
-        const [site, server] = await Promise.all([new Site().start(), Server.start(args)]);
+        const site = await new Site().start();
+        const access = ["--allow-origin", site.origin("shop.example")];
+        const args = [folder, "--data", join(folder, ".data"), ...access, ...options];
+        const server = await Server.start(args);
         return new Shopfloor(browser, site, folder, picture, server, args);
     }
 

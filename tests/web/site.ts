@@ -22,8 +22,11 @@ export class Site {
             <meta name="viewport" content="width=device-width, initial-scale=1">
             <style>body { margin: 0 } pathcast-viewer { width: 360px; height: 270px }</style>
             <script type="module" src="${server.href}pathcast.js"></script>${body}`);
-        const { port } = this.server.address() as AddressInfo;
-        return `http://localhost:${port}/${this.pages.length - 1}`;
+        return `${this.origin("localhost")}/${this.pages.length - 1}`;
+    }
+
+    origin(host: string): string {
+        return `http://${host}:${(this.server.address() as AddressInfo).port}`;
     }
 
     stop(): void {

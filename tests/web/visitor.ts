@@ -41,7 +41,8 @@ const STROKE_STEPS = 4;
 
 export function launch(): Promise<Browser> {
     const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-    return chromium.launch({ executablePath, args: ["--disable-gpu"], timeout: PATIENCE_MS });
+    const args = ["--disable-gpu", "--host-resolver-rules=MAP *.example 127.0.0.1"];
+    return chromium.launch({ executablePath, args, timeout: PATIENCE_MS });
 }
 
 export async function until(what: string, holds: () => boolean | Promise<boolean>): Promise<void> {

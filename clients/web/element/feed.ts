@@ -4,6 +4,7 @@ import type { Client, Description } from "../client/client.js";
 import { Edits, type Change, type Setup } from "../client/edits.js";
 import { PathcastError } from "../client/error.js";
 import { merge } from "../client/merge.js";
+import { isWhole } from "../client/protocol.js";
 import type { Camera, Frame, Hit, Options, Point, Size, View } from "../client/protocol.js";
 import { persist } from "../client/retry.js";
 import type { Session } from "../client/session.js";
@@ -14,6 +15,7 @@ import { pictureSize, PREVIEW_PIXELS } from "./resolution.js";
 export interface Shown {
     camera: Camera;
     hotspots?: Description["hotspots"];
+    transparent: boolean;
     final: boolean;
     progress: number;
 }
@@ -148,12 +150,14 @@ export class Feed {
         const { shownId } = this.edits;
         // A new stream starts noisy, and must not spoil a finished picture of the same view.
         const spoils = id === shownId && this.shown?.final && !frame.final;
-        if (id >= shownId && !spoils) this.show(source, frame);
+        if (isWhole(frame)) this.isTransparent = frame.parts.some(({ kind }) => kind === "alpha");
+        if (id >= shownId && !spoils)
+            this.show(source, { ...frame, transparent: this.isTransparent });
     }
 
-    private show(source: Source, { camera, hotspots, final, progress }: Shown): void {
+    private show(source: Source, { camera, hotspots, transparent, final, progress }: Shown): void {
         if (this.ending) return;
-        this.shown = { camera, hotspots, final, progress };
+        this.shown = { camera, hotspots, transparent, final, progress };
         this.listener.show(source);
     }
 

@@ -73,7 +73,7 @@ export class Screen {
     }
 
     /** Warps the picture to `pose`, if one is given, and to the element's shape. */
-    arrange({ camera, hotspots }: Shown, pose: Pose | undefined, lift: number): void {
+    arrange({ camera, hotspots, transparent }: Shown, pose: Pose | undefined, lift: number): void {
         const { canvas } = this.picture;
         const [width, height] = this.size;
         const own = canvas.width / canvas.height;
@@ -86,7 +86,7 @@ export class Screen {
         const matrix = warp(from, pose ?? from.pose, this.size, lift);
         const [across, down, corner] = matrix.map(([x, y, w]) => [x, y, 0, w]);
         const isPlain = fits && !pose;
-        this.edge.hidden = isPlain;
+        this.edge.hidden = isPlain || transparent;
         const terms = [across, down, [0, 0, 1, 0], corner].join();
         canvas.style.transform = isPlain ? "" : `matrix3d(${terms})`;
         this.hotspots.place(hotspots, this.size, ([x, y]) =>
