@@ -126,6 +126,24 @@ await test("a hidden node is gone from shadows, reflections, light and picks", a
     );
 });
 
+await test("a stream that opens does not replace a finished still with noise", async (t) => {
+    const visitor = await shop.visit(
+        t,
+        tag(`exposure="0.9" camera-orbit="5deg" max-pixels="20000"`),
+    );
+    await visitor.finished();
+    const changes = await visitor.page.evaluateHandle(() => {
+        const records: unknown[] = [];
+        new MutationObserver((more) => records.push(...more)).observe(viewer, {
+            attributeFilter: ["finished"],
+        });
+        return records;
+    });
+    await visitor.touch();
+    assert.ok(visitor.frames.some(({ final }) => !final));
+    assert.equal(await changes.evaluate(({ length }) => length), 0);
+});
+
 await test("recolouring the body leaves the seat and other visitors alone", async (t) => {
     const [visitor, other] = [await shop.visit(t), await shop.visit(t, tag(), PHONE)];
     await Promise.all([visitor.touch(), other.touch()]);

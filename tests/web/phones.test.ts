@@ -362,6 +362,11 @@ await test("a site beyond loopback needs --allow-origin, and shows its poster wi
     await assertHue(visitor, "blue");
     assertNear([await azimuthOf(visitor)], [-10], 0.01);
     assert.ok(!(await poster.isVisible()));
+
+    // The poster is not of the choice that the script made.
+    await visitor.page.route("**/still.jpg*", (route) => route.abort());
+    await visitor.page.reload();
+    await visitor.sees("[state=reconnecting][stale]");
 });
 
 await test("Back brings the visitor's view again, and a new visit does not", async (t) => {

@@ -26,7 +26,7 @@ function fieldsOf(change: Change): string[] {
 }
 
 /** Whether a picture without the change would show some other product. */
-function changesLook(change: Change): boolean {
+export function changesLook(change: Change): boolean {
     return fieldsOf(change).some((field) => !["camera", "hotspots", "size"].includes(field));
 }
 

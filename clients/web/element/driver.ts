@@ -41,7 +41,7 @@ export class Driver {
     private trouble?: string;
     private failure?: PathcastError;
     /** The last thing said of each kind, so that only changes become events. */
-    private readonly said = new Map<string, unknown>();
+    private readonly said = new Map<string, unknown>([["state", this.state]]);
 
     constructor(private readonly element: HTMLElement & Attributes) {
         this.screen = new Screen(element, () => this.retry());
@@ -84,6 +84,7 @@ export class Driver {
         this.visit = this.loading = this.trouble = this.failure = undefined;
         this.isLoaded = false;
         this.said.clear();
+        this.said.set("state", this.state);
         this.screen.clear();
         // The page may be about to set more attributes.
         queueMicrotask(() => this.proceed());
@@ -250,45 +251,51 @@ export class Driver {
         if (feed?.shown && feed.edits.isShown) visit?.steering.follow(feed.shown.camera);
         this.arrange();
 
-        const before = this.state;
-        const optionsChange = this.optionsNews();
         const unvisited = waitingState(this.trouble, this.loading ? "loading" : "idle");
         const state = (this.state = failure ? "error" : feed ? feedState(feed) : unvisited);
-        // A poster is of the page's own choices, so only later ones make it stale.
-        const isStale = feed?.shown ? feed.edits.isStale : this.said.has("options changed");
-        const unseen = feed ? PROGRESS.described : this.loading ? PROGRESS.asked : 0;
-        const shown = feed?.edits.isStale ? undefined : feed?.shown;
+        const progress = this.totalProgress();
         setAttribute(element, "state", state);
-        element.toggleAttribute("stale", isStale);
+        element.toggleAttribute("stale", !!visit?.isStale);
         element.toggleAttribute("finished", !!feed?.isFinished && !visit?.steering.isMoving);
-        setAttribute(screen.input, "aria-busy", String(!shown && !failure));
+        setAttribute(screen.input, "aria-busy", String(progress < 1 && !failure));
         const alt = element.alt || visit?.scene.product.title || "A 3D model";
         const mayMove = element.cameraControls && (visit?.steering.isAllowed ?? true);
         screen.label(alt, mayMove ? touchActionOf(element) : undefined);
         screen.showPoster(element.poster, element.loading !== "eager");
         const message = failure?.message ?? messageFor(state, feed);
-        const refined = feed?.edits.isShown ? shown?.progress : 0;
-        screen.showStatus(state, message, shown ? (refined ?? 0) : unseen);
+        const refined = feed?.edits.isShown ? feed.shown?.progress : 0;
+        screen.showStatus(state, message, progress < 1 ? progress : (refined ?? 0));
 
-        if (state !== before) this.emit("state-change", { state });
+        this.announce();
+    }
+
+    // A listener may change the element, so each piece of news is worked out just before it is told.
+    private announce(): void {
+        if (this.isNews("state", this.state)) this.emit("state-change", { state: this.state });
+        const optionsChange = this.optionsNews();
         if (optionsChange) this.emit("options-change", optionsChange);
-        const totalProgress = shown ? 1 : unseen;
+        const totalProgress = this.totalProgress();
         if (totalProgress && this.isNews("progress", totalProgress))
             this.emit("progress", { totalProgress });
-        if (visit && visit === this.visit && feed?.shown && !this.isLoaded) {
-            this.isLoaded = true;
-            this.turn();
-            this.emit("load", { url: visit.scene.name });
-        }
+        const { visit } = this;
+        if (!visit?.feed.shown || this.isLoaded) return;
+        this.isLoaded = true;
+        this.turn();
+        this.emit("load", { url: visit.scene.name });
+    }
+
+    /** Towards a first picture of the current choices. */
+    private totalProgress(): number {
+        const feed = this.visit?.feed;
+        if (!feed) return this.loading ? PROGRESS.asked : 0;
+        return feed.shown && !feed.edits.isStale ? 1 : PROGRESS.described;
     }
 
     private optionsNews(): EventDetails["options-change"] | undefined {
         if (!this.visit) return undefined;
         const { scene, options } = this.visit;
-        const isFirst = !this.said.has("options");
         const isNewProduct = this.isNews("product", scene.product);
         if (!this.isNews("options", JSON.stringify(options)) && !isNewProduct) return undefined;
-        if (!isFirst) this.said.set("options changed", true);
         const choices = availableOptions(scene.product, options).flatMap(({ name, choices }) =>
             choices.filter(({ selected }) => selected).map((choice) => [name, choice] as const),
         );

@@ -18,6 +18,8 @@ export interface SteeringHost {
     /** An attribute's numbers. */
     terms(name: string, units: Units[]): (number | undefined)[];
     moved(source: ChangeSource): void;
+    /** `isMoving` has changed. */
+    updated(): void;
 }
 
 /** A camera as a view asks for it, and as the server then places it. */
@@ -174,6 +176,7 @@ export class Steering implements Moves {
         const hasMoved = !isNear(this.pose, this.goal, 1e-9);
         this.pose = this.goal;
         this.arrive(this.ending ? this.writeAs(this.ending) : this.write());
+        this.host.updated();
         if (hasMoved) this.host.moved(this.source);
     }
 
@@ -237,7 +240,9 @@ export class Steering implements Moves {
         this.goal = within(goal, this.limits);
         this.source = source;
         this.ending = undefined;
-        if (!this.isMoving) this.awaitTick(performance.now());
+        if (this.isMoving) return;
+        this.awaitTick(performance.now());
+        this.host.updated();
     }
 
     private awaitTick(sinceMs: number): void {

@@ -2,6 +2,7 @@
 
 import type { Client, Description } from "../client/client.js";
 import { optional } from "../client/deferred.js";
+import { changesLook } from "../client/edits.js";
 import { PathcastError } from "../client/error.js";
 import { canonical, difference, merge } from "../client/merge.js";
 import { optionsFault, resolveOptions, type Scene } from "../client/product.js";
@@ -62,6 +63,8 @@ export class Visit {
     scene: Scene;
 
     private base: View;
+    /** The view as the page's attributes first gave it. */
+    private declared: View = {};
     private readonly hasGpu: boolean;
     private readonly linked?: View;
     /** The server's choices for the groups that the view leaves unset. A variant may select them. */
@@ -101,6 +104,12 @@ export class Visit {
         return resolveOptions(this.scene.product, { ...this.implied, ...this.view.options });
     }
 
+    /** Whether what is on screen is of other choices. A poster is taken to be of the page's own. */
+    get isStale(): boolean {
+        if (this.feed.shown) return this.feed.edits.isStale;
+        return changesLook({ view: difference(this.declared, this.view) ?? {} });
+    }
+
     get decayMs(): number {
         return this.element.interpolationDecay;
     }
@@ -109,6 +118,7 @@ export class Visit {
     start(recalled = this.linked): void {
         for (const name of LOOKS.keys()) if (this.element.hasAttribute(name)) this.applyLook(name);
         void this.steering.goHome();
+        this.declared = this.view;
         const patch = recalled && difference(this.view, { ...recalled, scene: this.base.scene });
         // The camera goes by itself, so that it outlives a choice that is no longer on offer.
         const { camera, ...look } = patch ?? {};
@@ -142,7 +152,9 @@ export class Visit {
         if (patch.camera?.name) next.camera = merge({}, patch.camera);
         if ("camera" in patch) this.steering.release();
         const view = difference(this.view, next);
-        return view ? this.feed.want({ view }) : this.feed.edits.whenShown();
+        if (view) return this.feed.want({ view });
+        this.updated();
+        return this.feed.edits.whenShown();
     }
 
     async showCamera(name: string): Promise<void> {
@@ -210,6 +222,10 @@ export class Visit {
 
     moved(source: ChangeSource): void {
         this.listener.moved(source);
+    }
+
+    updated(): void {
+        this.listener.updated();
     }
 
     /** What a link or a download should hold. */
