@@ -400,10 +400,12 @@ await test("an unknown scene shows why, and another scene then loads", async (t)
     ]);
 });
 
-await test("a new product file reaches an open page", async (t) => {
+await test("a new product file reaches an open page, and takes its withdrawn choice away", async (t) => {
     const visitor = await shop.visit(t);
     await visitor.touch();
-    const paint = { ...PRODUCT.options.paint, default: "green" };
+    await show(visitor, { options: { paint: "red" } });
+    const { green, blue } = PRODUCT.options.paint.choices;
+    const paint = { choices: { green, blue } };
     const product = { ...PRODUCT, options: { ...PRODUCT.options, paint }, editable: ["options"] };
     writeFileSync(join(shop.folder, "showroom.json"), JSON.stringify(product));
     await until("the new default", async () => hueOf(await visitor.colorAt(BODY)) === "green");

@@ -90,15 +90,21 @@ export class Edits {
         }
     }
 
+    /** Takes the server's word for the confirmed view, and keeps the later edits. */
+    rebase(view: View): void {
+        this.confirmed = { ...this.confirmed, view };
+        this.wanted = this.after(this.confirmedId).reduce(
+            (setup, { change }) => merge(setup, change),
+            this.confirmed,
+        );
+    }
+
     /** Stops wanting what the edit asked for, and keeps every later change. */
     refuse(id: number, error: Error): void {
         const refused = this.waiting.find((edit) => edit.id === id);
         if (!refused) return;
         this.waiting = this.waiting.filter((edit) => edit !== refused);
-        this.wanted = this.after(this.confirmedId).reduce(
-            (setup, { change }) => merge(setup, change),
-            this.confirmed,
-        );
+        this.rebase(this.confirmed.view);
         refused.shown.reject(error);
         this.onrefuse?.(error);
     }

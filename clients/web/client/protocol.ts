@@ -101,6 +101,8 @@ export interface Applied {
 /** An asset of the view has a new version. */
 export interface Changed {
     type: "changed";
+    /** Less any choices that are no longer offered. */
+    view: View;
     options: Options;
 }
 

@@ -240,6 +240,7 @@ export class Session {
                 this.picks.delete(reply.id);
                 break;
             case "changed":
+                this.edits.rebase(reply.view);
                 this.options.onchange?.();
                 break;
             case "progress":
