@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/utf8.h"
@@ -151,4 +152,11 @@ cJSON *json_parse(const char *text, size_t size, struct error *err)
     }
     report(fault, text, scan.at, err);
     return NULL;
+}
+
+double json_shortened(double value)
+{
+    char text[32];
+    strfromd(text, sizeof text, "%.7g", value);
+    return strtod(text, NULL) + 0.0;
 }

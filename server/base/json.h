@@ -11,3 +11,6 @@ enum { JSON_DEPTH_LIMIT = 64 };
 // mark may come first. Every string in the result is valid UTF-8, and \u0000 is refused. Errors
 // give the line and column. The result goes to cJSON_Delete; NULL on failure.
 cJSON *json_parse(const char *text, size_t size, struct error *err);
+
+// To seven digits, so that the float nearest 0.8 prints as 0.8.
+double json_shortened(double value);

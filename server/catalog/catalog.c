@@ -126,6 +126,12 @@ const struct image *catalog_image(struct catalog *catalog, const char *name,
     return load(catalog, ASSET_IMAGE, name, listener, err);
 }
 
+const struct lut *catalog_lut(struct catalog *catalog, const char *name,
+                              struct stage_listener listener, struct error *err)
+{
+    return load(catalog, ASSET_LUT, name, listener, err);
+}
+
 const struct document *catalog_library(struct catalog *catalog, const char *name, struct error *err)
 {
     return load(catalog, ASSET_LIBRARY, name, (struct stage_listener){0}, err);

@@ -4,12 +4,20 @@
 
 #include "base/cache.h"
 #include "base/gate.h"
+#include "image/lut.h"
 #include "scene/environment.h"
 #include "scene/scene.h"
 #include "store/store.h"
 
-enum asset_kind { ASSET_MODEL, ASSET_ENVIRONMENT, ASSET_IMAGE, ASSET_PRODUCT, ASSET_LIBRARY };
-enum { ASSET_KIND_COUNT = ASSET_LIBRARY + 1, ASSET_NAME_BYTES = 1025 };
+enum asset_kind {
+    ASSET_MODEL,
+    ASSET_ENVIRONMENT,
+    ASSET_IMAGE,
+    ASSET_PRODUCT,
+    ASSET_LIBRARY,
+    ASSET_LUT
+};
+enum { ASSET_KIND_COUNT = ASSET_LUT + 1, ASSET_NAME_BYTES = 1025 };
 
 struct catalog_options {
     // Built scenes are cached in this folder, unless either is zero.
@@ -48,10 +56,13 @@ const struct environment *catalog_environment(struct catalog *catalog, const cha
 const struct image *catalog_image(struct catalog *catalog, const char *name,
                                   struct stage_listener listener, struct error *err);
 
+const struct lut *catalog_lut(struct catalog *catalog, const char *name,
+                              struct stage_listener listener, struct error *err);
+
 // For what one of those returned: a hash of its contents, the same on any machine.
 uint64_t catalog_identity(const void *loaded);
 
-// The counts are of scenes, environments and images.
+// The counts are of scenes, environments, images and LUTs.
 struct scene_memory {
     uint64_t held_bytes, budget_bytes, loads, evictions;
 };

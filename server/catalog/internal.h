@@ -98,6 +98,7 @@ struct loaded {
         struct scene scene;
         struct environment environment;
         struct image image;
+        struct lut lut;
         struct document document;
     };
     const struct kind *kind;

@@ -239,6 +239,21 @@ static void destroy_image(struct loaded *loaded)
     image_destroy(&loaded->image);
 }
 
+static bool decode_lut(struct loaded *loaded, struct bytes file, struct error *err)
+{
+    return lut_decode(&loaded->lut, file, err);
+}
+
+static size_t measure_lut(const struct loaded *loaded)
+{
+    return lut_row_count(&loaded->lut) * sizeof *loaded->lut.rows;
+}
+
+static void destroy_lut(struct loaded *loaded)
+{
+    lut_destroy(&loaded->lut);
+}
+
 // ---- Documents ----
 
 static bool decode_document(struct loaded *loaded, struct bytes file, struct error *err)
@@ -281,4 +296,6 @@ const struct kind kinds[ASSET_KIND_COUNT] = {
                        DOCUMENT_LIMIT_BYTES, NULL, destroy_document, &product_format},
     [ASSET_LIBRARY] = {"library", "libraries", read_file, NULL, decode_document,
                        DOCUMENT_LIMIT_BYTES, NULL, destroy_document, &library_format},
+    [ASSET_LUT] = {"LUT", "luts", read_file, NULL, decode_lut, LUT_LIMIT_BYTES, measure_lut,
+                   destroy_lut, NULL},
 };

@@ -85,6 +85,8 @@ static bool try_view(const cJSON *document, struct checker *checker)
     bool ok =
         view_create(&view, document, err)
         && catalog_has(checker->libraries->catalog, ASSET_ENVIRONMENT, view.environment.map, err)
+        && (!view.lut_name
+            || catalog_has(checker->libraries->catalog, ASSET_LUT, view.lut_name, err))
         && view_materials_resolve(&materials, &view, checker->scene, err)
         && view_decals_resolve(&decals, &view, checker->scene, err)
         && view_hotspots_resolve(&hotspots, &view, &checker->scene->model, err)

@@ -289,6 +289,7 @@ bool offer_is_pinned(const struct offer *offer, struct catalog *catalog)
     return asked->scene && !asked->uses_product && !library_is_used(asked->document)
            && catalog_is_pinned(catalog, ASSET_MODEL, asked->scene)
            && catalog_is_pinned(catalog, ASSET_ENVIRONMENT, asked->environment.map)
+           && (!asked->lut_name || catalog_is_pinned(catalog, ASSET_LUT, asked->lut_name))
            && layer_each_image(asked->document, &view_root, NULL, image_is_pinned, catalog);
 }
 

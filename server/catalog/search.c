@@ -33,6 +33,8 @@ static struct shelf *shelf_for(struct shelves *shelves, const char *name)
         return &shelves->of[ASSET_MODEL];
     if (file_has_extension(name, ".hdr") || file_has_extension(name, ".exr"))
         return &shelves->of[ASSET_ENVIRONMENT];
+    if (file_has_extension(name, ".cube"))
+        return &shelves->of[ASSET_LUT];
     static const char *const images[] = {".png", ".jpg", ".jpeg", ".webp", ".ktx2"};
     for (size_t i = 0; i < COUNT_OF(images); i++)
         if (file_has_extension(name, images[i]))
@@ -127,8 +129,8 @@ static bool search_path(struct shelves *shelves, const char *path, bool is_first
         return file_has_extension(path, ".json")
                || fail(err,
                        "%s is neither a model (.gltf, .glb, .obj, .stl, .ply, .fbx), an "
-                       "environment (.hdr, .exr), an image (.png, .jpg, .webp, .ktx2) nor a "
-                       "product file or library (.json)",
+                       "environment (.hdr, .exr), an image (.png, .jpg, .webp, .ktx2), a LUT "
+                       "(.cube) nor a product file or library (.json)",
                        path);
     return S_ISREG(status.st_mode) ? add_file(shelves, shelf, path, &status, err)
                                    : fail(err, "%s is not a regular file", path);

@@ -135,8 +135,8 @@ static bool look_at_file(struct catalog *catalog, enum asset_kind kind, const st
 // Documents come last, as they are checked against the rest. True if it read any file.
 static bool look(struct catalog *catalog)
 {
-    static const enum asset_kind order[] = {ASSET_IMAGE, ASSET_ENVIRONMENT, ASSET_MODEL,
-                                            ASSET_LIBRARY, ASSET_PRODUCT};
+    static const enum asset_kind order[] = {ASSET_LUT,   ASSET_IMAGE,   ASSET_ENVIRONMENT,
+                                            ASSET_MODEL, ASSET_LIBRARY, ASSET_PRODUCT};
     pthread_mutex_lock(&catalog->looking);
     look_at_names(catalog);
     look_at_store(catalog);

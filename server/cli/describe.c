@@ -23,7 +23,7 @@ int cli_inspect(int argc, char **argv)
     struct error err;
     bool ok =
         (strcmp(path, "demo") == 0 ? model_demo(&model, &err) : model_read(&model, path, &err))
-        && output_json(model_describe(&model), &err);
+        && output_json(view_describe_model(&model), &err);
     model_destroy(&model);
     return cli_status(ok, &err);
 }

@@ -30,6 +30,7 @@ static const struct route routes[] = {
     {"GET", "/metrics", FOR_VISITORS, 0, LANE_HTTP, metrics_get, NULL},
 
     {"GET", "/v1/stream", FOR_VISITORS, 0, LANE_HTTP, upgrade_get, NULL},
+    {"GET", "/v1/schema", FOR_VISITORS, 0, LANE_DISK, schema_get, NULL},
     {"GET", "/v1/scenes", FOR_VISITORS, 0, LANE_DISK, scenes_get, NULL},
     {"GET", "/v1/scenes/{name}", FOR_VISITORS, 0, LANE_LOADING, scene_get, NULL},
 
@@ -56,6 +57,8 @@ static const struct route routes[] = {
     {"DELETE", "/v1/environments/{name}", FOR_OPERATOR, 0, LANE_LOADING, asset_delete, NULL},
     {"PUT", "/v1/images/{name}", FOR_OPERATOR, FILE_BYTES, LANE_LOADING, asset_put, upload_receive},
     {"DELETE", "/v1/images/{name}", FOR_OPERATOR, 0, LANE_LOADING, asset_delete, NULL},
+    {"PUT", "/v1/luts/{name}", FOR_OPERATOR, FILE_BYTES, LANE_LOADING, asset_put, upload_receive},
+    {"DELETE", "/v1/luts/{name}", FOR_OPERATOR, 0, LANE_LOADING, asset_delete, NULL},
     {"PUT", "/v1/products/{name}", FOR_OPERATOR, TEXT_BYTES, LANE_LOADING, asset_put,
      upload_receive},
     {"DELETE", "/v1/products/{name}", FOR_OPERATOR, 0, LANE_LOADING, asset_delete, NULL},

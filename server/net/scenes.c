@@ -2,35 +2,34 @@
 
 #include "catalog/product.h"
 
-static bool add_scene_names(cJSON *array, char *const *names)
+static bool add_names(cJSON *list, const char *key, enum asset_kind kind, struct call *call)
 {
-    for (; *names; names++) {
-        cJSON *entry = cJSON_CreateObject();
-        if (!cJSON_AddItemToArray(array, entry) || !cJSON_AddStringToObject(entry, "name", *names))
-            return false;
+    char **names = catalog_names(call->desk->catalog, kind, &call->err);
+    cJSON *array = names ? cJSON_AddArrayToObject(list, key) : NULL;
+    bool ok = array != NULL;
+    for (char **name = names; ok && *name; name++) {
+        cJSON *entry = kind == ASSET_MODEL ? cJSON_CreateObject() : cJSON_CreateString(*name);
+        ok = cJSON_AddItemToArray(array, entry)
+             && (kind != ASSET_MODEL || cJSON_AddStringToObject(entry, "name", *name));
     }
-    return true;
-}
-
-static bool add_strings(cJSON *array, char *const *strings)
-{
-    while (*strings && cJSON_AddItemToArray(array, cJSON_CreateString(*strings)))
-        strings++;
-    return !*strings;
+    free(names);
+    return ok;
 }
 
 bool scenes_get(struct call *call)
 {
-    char **models = catalog_names(call->desk->catalog, ASSET_MODEL, &call->err);
-    char **maps = catalog_names(call->desk->catalog, ASSET_ENVIRONMENT, &call->err);
     cJSON *list = cJSON_CreateObject();
-    cJSON *scenes = cJSON_AddArrayToObject(list, "scenes");
-    cJSON *environments = cJSON_AddArrayToObject(list, "environments");
-    bool is_whole = models && maps && scenes && environments && add_scene_names(scenes, models)
-                    && add_strings(environments, maps);
-    free(models);
-    free(maps);
-    return call_answer(call, list, is_whole);
+    return call_answer(call, list,
+                       add_names(list, "scenes", ASSET_MODEL, call)
+                           && add_names(list, "environments", ASSET_ENVIRONMENT, call)
+                           && add_names(list, "images", ASSET_IMAGE, call)
+                           && add_names(list, "luts", ASSET_LUT, call));
+}
+
+bool schema_get(struct call *call)
+{
+    cJSON *schema = view_schema();
+    return call_answer(call, schema, schema != NULL);
 }
 
 static bool add_corner(cJSON *bounds, const char *key, const struct scene *scene, double sign)
@@ -44,7 +43,7 @@ static bool add_corner(cJSON *bounds, const char *key, const struct scene *scene
 // NULL when out of memory.
 static cJSON *describe_model(const struct scene *scene)
 {
-    cJSON *description = model_describe(&scene->model);
+    cJSON *description = view_describe_model(&scene->model);
     cJSON *bounds = cJSON_AddObjectToObject(description, "bounds");
     if (bounds && add_corner(bounds, "min", scene, -1) && add_corner(bounds, "max", scene, 1))
         return description;

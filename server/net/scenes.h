@@ -4,3 +4,4 @@
 #include "net/call.h"
 
 call_step scenes_get, scene_get;
+bool schema_get(struct call *call);

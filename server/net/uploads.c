@@ -41,7 +41,7 @@ static enum asset_kind kind_of(const struct call *call)
     static const char *const folders[] = {
         [ASSET_MODEL] = "/v1/scenes/",      [ASSET_ENVIRONMENT] = "/v1/environments/",
         [ASSET_IMAGE] = "/v1/images/",      [ASSET_PRODUCT] = "/v1/products/",
-        [ASSET_LIBRARY] = "/v1/libraries/",
+        [ASSET_LIBRARY] = "/v1/libraries/", [ASSET_LUT] = "/v1/luts/",
     };
     size_t kind = 0;
     while (kind + 1 < COUNT_OF(folders)

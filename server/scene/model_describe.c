@@ -1,6 +1,7 @@
 // A model as JSON. docs/formats.md lists the fields.
 #include <math.h>
 
+#include "base/json.h"
 #include "scene/pose_nodes.h"
 
 static const char *const slot_names[SLOT_COUNT] = {
@@ -146,14 +147,6 @@ static cJSON *string_or_null(const char *text)
     return text ? cJSON_CreateString(text) : cJSON_CreateNull();
 }
 
-// Seven digits, so that the float nearest 0.8 prints as 0.8.
-static double shortened(double value)
-{
-    char text[32];
-    strfromd(text, sizeof text, "%.7g", value);
-    return strtod(text, NULL);
-}
-
 // Adds an object with this name to the array, and returns it.
 static cJSON *add_named(cJSON *array, const char *name)
 {
@@ -170,6 +163,12 @@ static double triangles_of(const struct survey *survey, const struct model_node 
                : 0;
 }
 
+static bool add_index(cJSON *object, const char *key, uint32_t index)
+{
+    return index == NO_INDEX ? cJSON_AddNullToObject(object, key)
+                             : cJSON_AddNumberToObject(object, key, index);
+}
+
 static bool add_nodes(cJSON *root, const struct survey *survey)
 {
     cJSON *total = cJSON_AddNumberToObject(root, "triangles", 0);
@@ -178,9 +177,8 @@ static bool add_nodes(cJSON *root, const struct survey *survey)
     for (uint32_t i = 0; ok && i < survey->model->node_count; i++) {
         const struct model_node *node = &survey->model->nodes[i];
         cJSON *object = add_named(nodes, node->name);
-        ok = object
-             && (node->parent == NO_INDEX ? cJSON_AddNullToObject(object, "parent")
-                                          : cJSON_AddNumberToObject(object, "parent", node->parent))
+        ok = object && add_index(object, "parent", node->parent)
+             && add_index(object, "mesh", node->mesh)
              && cJSON_AddBoolToObject(object, "visible", !node->hidden)
              && cJSON_AddNumberToObject(object, "triangles", triangles_of(survey, node));
         cJSON_SetNumberHelper(total, total->valuedouble + triangles_of(survey, node));
@@ -218,7 +216,8 @@ static bool add_vector(cJSON *object, const char *key, const double vector[3])
 static bool add_floats(cJSON *object, const char *key, const vec3 values)
 {
     return add_vector(object, key,
-                      (double[]){shortened(values[0]), shortened(values[1]), shortened(values[2])});
+                      (double[]){json_shortened(values[0]), json_shortened(values[1]),
+                                 json_shortened(values[2])});
 }
 
 static bool add_material(cJSON *materials, const struct survey *survey, uint32_t index)
@@ -227,10 +226,10 @@ static bool add_material(cJSON *materials, const struct survey *survey, uint32_t
     cJSON *object = add_named(materials, survey->model->materials[index].name);
     return object && add_floats(object, "baseColor", values->base_color)
            && add_floats(object, "sheenColor", values->sheen_color)
-           && cJSON_AddNumberToObject(object, "roughness", shortened(values->roughness))
-           && cJSON_AddNumberToObject(object, "metallic", shortened(values->metallic))
+           && cJSON_AddNumberToObject(object, "roughness", json_shortened(values->roughness))
+           && cJSON_AddNumberToObject(object, "metallic", json_shortened(values->metallic))
            && add_textures(object, values) && add_looks(object, survey, index)
-           && cJSON_AddNumberToObject(object, "area", shortened(survey->areas[index]));
+           && cJSON_AddNumberToObject(object, "area", json_shortened(survey->areas[index]));
 }
 
 static bool add_materials(cJSON *root, const struct survey *survey)
@@ -243,6 +242,38 @@ static bool add_materials(cJSON *root, const struct survey *survey)
         ok = add_material(materials, survey, i);
     for (uint32_t i = 0; ok && i < model->variant_count; i++)
         ok = cJSON_AddItemToArray(variants, cJSON_CreateString(model->variants[i]));
+    return ok;
+}
+
+// Each material once, whatever the variant. `listed` holds the last mesh + 1 that had it.
+static bool add_mesh(cJSON *meshes, const struct model *model, uint32_t index, uint32_t *listed)
+{
+    const struct model_mesh *mesh = &model->meshes[index];
+    cJSON *object = cJSON_CreateObject();
+    cJSON *array =
+        cJSON_AddItemToArray(meshes, object) ? cJSON_AddArrayToObject(object, "materials") : NULL;
+    bool ok = array != NULL;
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        const struct model_primitive *primitive = &mesh->primitives[i];
+        uint32_t variants = primitive->variant_materials ? model->variant_count : 0;
+        for (uint32_t look = 0; ok && look <= variants; look++) {
+            uint32_t which = primitive_material(primitive, look ? look - 1 : NO_INDEX);
+            ok = listed[which] == index + 1
+                 || cJSON_AddItemToArray(array, cJSON_CreateNumber(which));
+            listed[which] = index + 1;
+        }
+    }
+    return ok;
+}
+
+static bool add_meshes(cJSON *root, const struct model *model)
+{
+    cJSON *meshes = cJSON_AddArrayToObject(root, "meshes");
+    uint32_t *listed = NULL;
+    bool ok = meshes && allocate(listed, model->material_count, &(struct error){0});
+    for (uint32_t i = 0; ok && i < model->mesh_count; i++)
+        ok = add_mesh(meshes, model, i, listed);
+    free(listed);
     return ok;
 }
 
@@ -262,7 +293,7 @@ static bool add_animations(cJSON *root, const struct model *model)
     bool ok = animations != NULL;
     for (uint32_t i = 0; ok && i < model->animation_count; i++)
         ok = cJSON_AddNumberToObject(add_named(animations, model->animations[i].name), "duration",
-                                     shortened(model->animations[i].duration_s));
+                                     json_shortened(model->animations[i].duration_s));
     return ok;
 }
 
@@ -305,7 +336,7 @@ static bool add_light(cJSON *lights, const struct model *model, uint32_t node, b
     return object && add_vector(object, "position", lamp.position)
            && add_floats(object, "direction", lamp.direction)
            && add_floats(object, "color", lamp.color)
-           && cJSON_AddNumberToObject(object, "intensity", shortened(lamp.intensity));
+           && cJSON_AddNumberToObject(object, "intensity", json_shortened(lamp.intensity));
 }
 
 static bool add_fixtures(cJSON *root, const struct model *model)
@@ -337,7 +368,7 @@ cJSON *model_describe(const struct model *model)
     struct survey survey;
     cJSON *root = cJSON_CreateObject();
     bool ok = survey_model(&survey, model) && root && add_nodes(root, &survey)
-              && add_materials(root, &survey) && add_stages(root, model)
+              && add_meshes(root, model) && add_materials(root, &survey) && add_stages(root, model)
               && add_animations(root, model) && add_fixtures(root, model)
               && add_copy(root, "ignored", model->ignored);
     free(survey.meshes);

@@ -8,6 +8,14 @@
 #define RANGE(low, high) .min = (low), .max = (high)
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 
+#define CONTROL(...) .control = {.title = __VA_ARGS__}
+#define SLIDER(low, high) .min = (low), .max = (high)
+#define LOG_SLIDER(low, high) SLIDER(low, high), .is_log = true
+#define LENGTH .unit = "length", .in_radii = true
+#define DEGREES .unit = "deg"
+#define ONE_TURN DEGREES, SLIDER(-180, 180)
+#define FOR_TYPES(...) .types = ((const char *const[]){__VA_ARGS__, NULL})
+
 // Where a value goes, the right needed to change it, and what changing it does.
 #define STORED(type, member, needed, outcome)                                                      \
     .offset = offsetof(type, member), .right = (needed), .effect = (outcome)

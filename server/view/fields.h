@@ -15,6 +15,7 @@ enum field_type {
     FIELD_BOOLEAN,    // uint32_t
     FIELD_POINT,      // double[3]
     FIELD_PAIR,       // vec2; one number stands for both
+    FIELD_REGION,     // vec4: two corners, the lesser first
     FIELD_COLOR,      // vec3
     FIELD_NAME,       // const char *
     FIELD_CHOICE,     // an enum in the order of `choices`
@@ -25,11 +26,22 @@ enum field_type {
 // The `offset` of a value that is only read from the document.
 #define FIELD_UNSTORED SIZE_MAX
 
+// What a user interface needs to make a control for a field. All but the title may be left out.
+struct control {
+    const char *title, *group, *unit;
+    double min, max;          // of a slider: the part of the range that is usually wanted
+    bool is_log;              // equal steps of the slider are equal ratios
+    bool in_radii;            // `min` and `max` are multiples of the model's radius
+    const char *names;        // the kind of thing that a name, or a map's key, stands for
+    const char *const *types; // of the lights that heed it, ended by NULL
+};
+
 struct field {
     const char *key;
     enum field_type type;
     const char *description;
     const struct field *members; // ended by a zeroed row
+    struct control control;
 
     int entry_limit;  // of a map
     bool keeps_empty; // an entry counts even with no members, so the map has a right and an effect

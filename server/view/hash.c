@@ -32,7 +32,8 @@ static uint64_t hash_value(uint64_t hash, const struct field *field, const cJSON
     struct field_value value = field_value(field, json), fallback = field_value(field, NULL);
     if (field_values_equal(&value, &fallback))
         return hash;
-    double numbers[] = {value.numbers[0], value.numbers[1], value.numbers[2], value.choice};
+    double last = field->type == FIELD_REGION ? value.numbers[3] : value.choice;
+    double numbers[] = {value.numbers[0], value.numbers[1], value.numbers[2], last};
     hash = XXH3_64bits_withSeed(numbers, sizeof numbers, view_hash_name(hash, field->key));
     return value.name ? view_hash_name(hash, value.name) : hash;
 }

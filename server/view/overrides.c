@@ -29,8 +29,8 @@ static bool add_texture(uint32_t *index, struct view_materials *resolved,
     return true;
 }
 
-// Undoes `place`. Of the two answers, a mirrored slot gets the one with the smaller turn.
-static struct texture_entry placement_of(const struct texture_slot *slot)
+// Of the two answers, a mirrored slot gets the one with the smaller turn.
+struct texture_entry overrides_placement(const struct texture_slot *slot)
 {
     const float *u = slot->u_axis, *v = slot->v_axis;
     double sign = u[0] * v[1] < u[1] * v[0] && u[0] < 0 ? -1 : 1;
@@ -86,7 +86,7 @@ static struct texture_entry entry_over(const struct texture_slot *slot, const ve
 {
     struct texture_entry entry = {.scale = {1, 1}, .wrap = NO_INDEX};
     if (slot) {
-        entry = placement_of(slot);
+        entry = overrides_placement(slot);
         memcpy(entry.size_m, size_m, sizeof entry.size_m);
     }
     for (int i = 0; i < 2 && cJSON_HasObjectItem(json, "size"); i++)

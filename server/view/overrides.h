@@ -1,6 +1,7 @@
 // Applies a view's entries to materials.
 #pragma once
 
+#include "view/fields.h"
 #include "view/names.h"
 
 enum {
@@ -15,3 +16,6 @@ bool overrides_apply(struct view_materials *resolved, uint32_t index, struct ent
 // Gives the parts under nodes with `materials` their own, added to resolved->materials.
 bool overrides_apply_to_nodes(struct view_materials *resolved, const struct view *view,
                               const struct scene *scene, struct error *err);
+
+// The entry that would place a texture as the slot has it.
+struct texture_entry overrides_placement(const struct texture_slot *slot);

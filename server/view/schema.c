@@ -120,6 +120,10 @@ static void print_type(FILE *out, const struct field *field)
         fputs(",", out);
         print_items(out, field, 2);
         break;
+    case FIELD_REGION:
+        fputs("\"type\":[\"array\",\"null\"],", out);
+        print_items(out, field, 4);
+        break;
     case FIELD_COLOR:
     case FIELD_BACKGROUND:
         print_color(out, field);
@@ -136,10 +140,55 @@ static void print_type(FILE *out, const struct field *field)
     }
 }
 
+static void print_note(FILE *out, const char *key, const char *text)
+{
+    if (text)
+        fprintf(out, ",\"x-%s\":\"%s\"", key, text);
+}
+
+// A number whose whole range is usable needs no slider of its own in the table.
+static void print_slider(FILE *out, const struct field *field)
+{
+    const struct control *control = &field->control;
+    bool is_number = field->type >= FIELD_FLOAT && field->type <= FIELD_INTEGER;
+    if (control->min < control->max)
+        fprintf(out, ",\"x-slider\":{\"min\":%g,\"max\":%g%s%s}", control->min, control->max,
+                control->is_log ? ",\"log\":true" : "",
+                control->in_radii ? ",\"of\":\"radius\"" : "");
+    else if (is_number && !control->in_radii)
+        fprintf(out, ",\"x-slider\":{\"min\":%g,\"max\":%g}", field->min, field->max);
+}
+
+static void print_control(FILE *out, const struct field *field)
+{
+    static const char *const types[] = {
+        [FIELD_GROUP] = "group",     [FIELD_MAP] = "map",
+        [FIELD_NAMES] = "names",     [FIELD_FLOAT] = "number",
+        [FIELD_DOUBLE] = "number",   [FIELD_INTEGER] = "integer",
+        [FIELD_BOOLEAN] = "boolean", [FIELD_POINT] = "point",
+        [FIELD_PAIR] = "pair",       [FIELD_REGION] = "region",
+        [FIELD_COLOR] = "color",     [FIELD_NAME] = "name",
+        [FIELD_CHOICE] = "choice",   [FIELD_BACKGROUND] = "background",
+        [FIELD_TEXTURE] = "texture"};
+    const struct control *control = &field->control;
+    print_note(out, "type", types[field->type]);
+    print_note(out, "group", control->group);
+    print_note(out, "unit", control->unit);
+    print_note(out, "names", control->names);
+    print_slider(out, field);
+    for (const char *const *type = control->types; type && *type; type++)
+        fprintf(out, "%s\"%s\"%s", type == control->types ? ",\"x-for\":[" : ",", *type,
+                type[1] ? "" : "]");
+}
+
 static void print_field(FILE *out, const struct field *field)
 {
-    fprintf(out, "\"description\":\"%s\",", field->description);
+    fprintf(out, "\"title\":\"%s\",\"description\":\"%s\",", field->control.title,
+            field->description);
     print_type(out, field);
+    print_control(out, field);
+    if (cJSON_IsBool(&field->fallback))
+        fprintf(out, ",\"default\":%s", cJSON_IsTrue(&field->fallback) ? "true" : "false");
     if (cJSON_IsNumber(&field->fallback))
         fprintf(out, ",\"default\":%.17g", field->fallback.valuedouble);
     if (cJSON_IsString(&field->fallback))
@@ -156,7 +205,7 @@ cJSON *view_schema(void)
     FILE *out = open_memstream(&text, &size);
     if (!out)
         return NULL;
-    fputs("{\"$schema\":\"https://json-schema.org/draft/2020-12/schema\",\"title\":\"View\",", out);
+    fputs("{\"$schema\":\"https://json-schema.org/draft/2020-12/schema\",", out);
     print_field(out, &view_root);
     fputs(",", out);
     print_definitions(out);

@@ -31,15 +31,23 @@ static bool read_number(double *number, const struct field *field, const cJSON *
            || fail(err, "%.15g is not a whole number", *number);
 }
 
-static bool read_triple(double numbers[3], const struct field *field, const cJSON *json,
-                        const char *forms, struct error *err)
+static bool read_numbers(double *numbers, int count, const struct field *field, const cJSON *json,
+                         const char *forms, struct error *err)
 {
-    if (!cJSON_IsArray(json) || cJSON_GetArraySize(json) != 3)
+    if (!cJSON_IsArray(json) || cJSON_GetArraySize(json) != count)
         return fail(err, "must be %s", forms);
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < count; i++)
         if (!read_number(&numbers[i], field, cJSON_GetArrayItem(json, i), err))
             return fail_within(err, "item %d", i);
     return true;
+}
+
+static bool read_region(double edges[4], const struct field *field, const cJSON *json,
+                        struct error *err)
+{
+    return read_numbers(edges, 4, field, json, "[left, top, right, bottom]", err)
+           && ((edges[0] < edges[2] && edges[1] < edges[3])
+               || fail(err, "is empty: left must be less than right, and top less than bottom"));
 }
 
 static bool read_pair(double numbers[2], const struct field *field, const cJSON *json,
@@ -57,7 +65,7 @@ static bool read_color(double rgb[3], const struct field *field, const cJSON *js
 {
     const char *text = cJSON_GetStringValue(json);
     if (!text)
-        return read_triple(rgb, field, json, forms, err);
+        return read_numbers(rgb, 3, field, json, forms, err);
     if (text[0] != '#' || strspn(text + 1, "0123456789abcdefABCDEF") != 6 || text[7])
         return fail(err, "must be %s, not \"%.40s\"", forms, text);
     unsigned long packed = strtoul(text + 1, NULL, 16);
@@ -104,9 +112,11 @@ bool field_read(struct field_value *value, const struct field *field, const cJSO
         value->choice = cJSON_IsTrue(json);
         return cJSON_IsBool(json) || fail(err, "must be true or false");
     case FIELD_POINT:
-        return read_triple(value->numbers, field, json, "[x, y, z]", err);
+        return read_numbers(value->numbers, 3, field, json, "[x, y, z]", err);
     case FIELD_PAIR:
         return read_pair(value->numbers, field, json, err);
+    case FIELD_REGION:
+        return read_region(value->numbers, field, json, err);
     case FIELD_COLOR:
         return read_color(value->numbers, field, json, COLOR_FORMS, err);
     case FIELD_NAME:
@@ -137,17 +147,17 @@ struct field_value field_value(const struct field *field, const cJSON *json)
 
 bool field_values_equal(const struct field_value *a, const struct field_value *b)
 {
-    for (int i = 0; i < 3; i++)
+    for (size_t i = 0; i < COUNT_OF(a->numbers); i++)
         if (a->numbers[i] != b->numbers[i] && !(isnan(a->numbers[i]) && isnan(b->numbers[i])))
             return false;
     return a->choice == b->choice
            && (a->name && b->name ? strcmp(a->name, b->name) == 0 : a->name == b->name);
 }
 
-static void store_color(vec3 color, const struct field_value *value)
+static void store_floats(float *floats, int count, const struct field_value *value)
 {
-    for (int i = 0; i < 3; i++)
-        color[i] = (float)value->numbers[i];
+    for (int i = 0; i < count; i++)
+        floats[i] = (float)value->numbers[i];
 }
 
 void field_store(void *base, const struct field *field, const struct field_value *value)
@@ -164,20 +174,23 @@ void field_store(void *base, const struct field *field, const struct field_value
         *(uint32_t *)place = (uint32_t)value->numbers[0];
         break;
     case FIELD_POINT:
-        memcpy(place, value->numbers, sizeof value->numbers);
+        memcpy(place, value->numbers, sizeof(double[3]));
         break;
     case FIELD_PAIR:
-        memcpy(place, (vec2){(float)value->numbers[0], (float)value->numbers[1]}, sizeof(vec2));
+        store_floats(place, 2, value);
+        break;
+    case FIELD_REGION:
+        store_floats(place, 4, value);
         break;
     case FIELD_COLOR:
-        store_color(place, value);
+        store_floats(place, 3, value);
         break;
     case FIELD_NAME:
         *(const char **)place = value->name;
         break;
     case FIELD_BACKGROUND:
         ((struct view_background *)place)->mode = value->choice;
-        store_color(((struct view_background *)place)->color, value);
+        store_floats(((struct view_background *)place)->color, 3, value);
         break;
     default:
         memcpy(place, &value->choice, sizeof value->choice);

@@ -4,7 +4,7 @@
 #include "view/fields.h"
 
 struct field_value {
-    double numbers[3]; // NAN when unset
+    double numbers[4]; // NAN when unset
     uint32_t choice;   // also a boolean, or a background's mode
     const char *name;  // borrowed from the JSON, or NULL
 };

@@ -146,3 +146,17 @@ uint64_t view_lamps_key(const struct view *view)
 {
     return view->lights ? view->lights->other_hash : 0;
 }
+
+bool view_display_equal(struct view_display a, struct view_display b)
+{
+    return a.exposure_stops == b.exposure_stops && a.tone_map == b.tone_map
+           && a.temperature_k == b.temperature_k && a.tint == b.tint && a.lut == b.lut;
+}
+
+uint64_t view_display_hash(struct view_display display)
+{
+    // Adding 0 turns -0 into 0.
+    const double numbers[] = {display.exposure_stops + 0.0, display.tone_map, display.temperature_k,
+                              display.tint + 0.0};
+    return XXH3_64bits_withSeed(numbers, sizeof numbers, display.lut);
+}

@@ -11,6 +11,15 @@ enum floor_mode { FLOOR_SHADOW, FLOOR_SOLID, FLOOR_NONE };
 enum integrator { INTEGRATOR_AUTO, INTEGRATOR_PATH };
 enum tone_map { TONE_MAP_NEUTRAL, TONE_MAP_ACES, TONE_MAP_AGX, TONE_MAP_NONE };
 
+enum channel {
+    CHANNEL_BEAUTY,
+    CHANNEL_ALBEDO,
+    CHANNEL_NORMAL,
+    CHANNEL_DEPTH,
+    CHANNEL_SAMPLES,
+    CHANNEL_NOISE,
+};
+
 enum projection { PROJECTION_PERSPECTIVE, PROJECTION_ORTHOGRAPHIC };
 
 // In glTF's world and its units.
@@ -29,9 +38,22 @@ struct view_background {
     vec3 color; // white unless the mode is BACKGROUND_COLOR
 };
 
+// A plain value, which may outlive its view. Zero leaves the white alone.
 struct view_display {
     float exposure_stops;
     enum tone_map tone_map;
+    float temperature_k, tint;
+    uint64_t lut; // a table's identity, or 0; it is 0 in a view, and shot_display fills it in
+};
+
+#define VIEW_NEUTRAL_TEMPERATURE_K 6500
+
+bool view_display_equal(struct view_display a, struct view_display b);
+uint64_t view_display_hash(struct view_display display);
+
+struct view_references {
+    uint32_t grey_ball, chrome_ball, color_chart;
+    double position[3], size; // NAN when unset
 };
 
 // A checked document, and its values with defaults filled in. Strings point into the document or
@@ -69,20 +91,24 @@ struct view {
         float clamp;      // 0 when off
         uint32_t denoise;
         float quality_db;
+        vec4 region; // left, top, right and bottom, from 0 to 1; NAN when unset
     } render;
+    struct view_references references;
     struct view_display display;
+    const char *lut_name; // or NULL
+    enum channel channel;
 };
 
 // What a caller may change. Each field of the view needs one of these bits.
 enum view_right {
     RIGHT_SCENE = 1 << 0,
     RIGHT_CAMERA = 1 << 1,
-    RIGHT_LIGHTING = 1 << 2,  // environment, background, floor and lights
+    RIGHT_LIGHTING = 1 << 2,  // environment, background, floor, lights and references
     RIGHT_VARIANT = 1 << 3,   // and options
     RIGHT_MATERIALS = 1 << 4, // and decals
-    RIGHT_RENDER = 1 << 5,
-    RIGHT_DISPLAY = 1 << 6, // and hotspots
-    RIGHT_NODES = 1 << 7,   // and animation, but not the nodes' materials
+    RIGHT_RENDER = 1 << 5,    // and the display's channel
+    RIGHT_DISPLAY = 1 << 6,   // and hotspots
+    RIGHT_NODES = 1 << 7,     // and animation, but not the nodes' materials
     RIGHTS_ALL = (1 << 8) - 1,
 };
 
@@ -129,11 +155,15 @@ bool view_patch(struct view *next, const struct view *current, const cJSON *patc
 // A hash of the values that decide what a film holds, whatever their order in the document.
 uint32_t view_seed(const struct view *view);
 
-// The same, of `environment`, `background`, `floor` and `render` alone.
+// The same, of `environment`, `background`, `floor`, `references`, `render` and the channel alone.
 uint64_t view_setting_key(const struct view *view);
 
 // The JSON Schema (2020-12) of a view and of a patch, for cJSON_Delete. NULL when out of memory.
 cJSON *view_schema(void);
+
+// model_describe, with each material's and light's own values under the keys that a view gives
+// them. NULL when out of memory.
+cJSON *view_describe_model(const struct model *model);
 
 // The camera with what the view leaves unset taken from the camera that it names, or chosen so as
 // to frame the pose; every number is finite. Fails on an unknown name, if position and target

@@ -104,7 +104,8 @@ void stock_evict_all(struct catalog *catalog)
 
 void stock_hear(void *text, enum asset_kind kind, const char *name)
 {
-    static const char *const nouns[] = {"model", "environment", "image", "product", "library"};
+    static const char *const nouns[] = {"model",   "environment", "image",
+                                        "product", "library",     "LUT"};
     char *heard = ((struct text *)text)->text;
     snprintf(strchr(heard, 0), sizeof(struct text) - strlen(heard), "%s %s;", nouns[kind],
              name ? name : "(first)");

@@ -53,6 +53,7 @@ def picture_file(color="red", size=(6, 4), kind="PNG", **options):
 
 # By the folder under /v1.
 OPERATOR_ASSETS = {
+    "luts": b"LUT_1D_SIZE 2\n1 1 1\n0 0 0\n",
     "environments": b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 4\n" + b"\x80\x40\x20\x81" * 8,
     "images": picture_file(),
     "products": b'{"title": "Sail"}',

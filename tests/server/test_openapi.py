@@ -145,7 +145,7 @@ def look(check, link):
 
 
 def browse(check):
-    for template in "/healthz", "/metrics", "/v1/scenes":
+    for template in "/healthz", "/metrics", "/v1/scenes", "/v1/schema":
         check(200, "GET", template)
     check(200, "GET", "/v1/scenes/{name}", "sail")
     check(404, "GET", "/v1/scenes/{name}", "nothing")

@@ -18,11 +18,11 @@ static const struct promise {
     {"stage", RIGHT_SCENE, VIEW_RESTARTED},          {"camera", RIGHT_CAMERA, VIEW_RESTARTED},
     {"environment", RIGHT_LIGHTING, VIEW_RESTARTED}, {"background", RIGHT_LIGHTING, VIEW_RESTARTED},
     {"floor", RIGHT_LIGHTING, VIEW_RESTARTED},       {"lights", RIGHT_LIGHTING, VIEW_RESTARTED},
-    {"variant", RIGHT_VARIANT, VIEW_RESTARTED},      {"options", RIGHT_VARIANT, VIEW_RESTARTED},
-    {"materials", RIGHT_MATERIALS, VIEW_RESTARTED},  {"nodes", RIGHT_NODES, VIEW_RESTARTED},
-    {"decals", RIGHT_MATERIALS, VIEW_RESTARTED},     {"hotspots", RIGHT_DISPLAY, VIEW_REDISPLAYED},
-    {"animation", RIGHT_NODES, VIEW_RESTARTED},      {"render", RIGHT_RENDER, VIEW_RESTARTED},
-    {"display", RIGHT_DISPLAY, VIEW_REDISPLAYED},
+    {"references", RIGHT_LIGHTING, VIEW_RESTARTED},  {"variant", RIGHT_VARIANT, VIEW_RESTARTED},
+    {"options", RIGHT_VARIANT, VIEW_RESTARTED},      {"materials", RIGHT_MATERIALS, VIEW_RESTARTED},
+    {"nodes", RIGHT_NODES, VIEW_RESTARTED},          {"decals", RIGHT_MATERIALS, VIEW_RESTARTED},
+    {"hotspots", RIGHT_DISPLAY, VIEW_REDISPLAYED},   {"animation", RIGHT_NODES, VIEW_RESTARTED},
+    {"render", RIGHT_RENDER, VIEW_RESTARTED},        {"display", RIGHT_DISPLAY, VIEW_REDISPLAYED},
 };
 
 // A legal value other than the default.
@@ -31,7 +31,9 @@ static cJSON *other_value(const struct field *field)
     switch (field->type) {
     case FIELD_BOOLEAN:
     case FIELD_TEXTURE:
-        return cJSON_CreateFalse();
+        return cJSON_CreateBool(cJSON_IsFalse(&field->fallback));
+    case FIELD_REGION:
+        return quoted_json("[0, 0.25, 0.5, 0.75]");
     case FIELD_POINT:
     case FIELD_COLOR:
         return quoted_json("[0.25, 0.5, 0.75]");
@@ -75,6 +77,12 @@ static void check_fields(cJSON *patch, cJSON *object, const struct field *field,
     const struct promise of_materials = {"materials", RIGHT_MATERIALS, VIEW_RESTARTED};
     if (strcmp(field->key, of_materials.key) == 0) // a node's too
         promise = &of_materials;
+    const struct promise of_channel = {"channel", RIGHT_RENDER, VIEW_RESTARTED};
+    if (strcmp(field->key, of_channel.key) == 0)
+        promise = &of_channel;
+    assert_non_null(field->control.title);
+    assert_true(field->control.in_radii || field->control.min == field->control.max
+                || (field->control.min >= field->min && field->control.max <= field->max));
     if (field->members) {
         cJSON *inner = cJSON_AddObjectToObject(object, field->key);
         if (field->type == FIELD_MAP)
