@@ -5,31 +5,6 @@
 
 _Static_assert(PART_DECAL_SHIFT + DECAL_LIMIT <= PART_STORE_SHIFT, "a part's flags overlap");
 
-static bool node_is_under(const struct model *model, uint32_t node, uint32_t ancestor)
-{
-    while (node != NO_INDEX && node != ancestor)
-        node = model->nodes[node].parent;
-    return node == ancestor;
-}
-
-// A decal that names no target keeps to the surface at its centre, which a large mesh may have
-// split into several primitives.
-static bool may_lie_on(const struct view_decal *decal, uint32_t center_part,
-                       const struct look *look, uint32_t index)
-{
-    const struct pose *pose = look->surfaces.pose;
-    const struct model *model = &pose->scene->model;
-    const struct pose_part *part = &pose->parts[index];
-    uint32_t node = decal->request.node;
-    if (node != NO_INDEX || decal->material)
-        return (node == NO_INDEX || node_is_under(model, part->node, node))
-               && view_decal_suits(decal, model, part->primitive, look->resolved.variant);
-    if (center_part == NO_INDEX)
-        return true;
-    const struct pose_part *center = &pose->parts[center_part];
-    return part->draw == center->draw && part->primitive->material == center->primitive->material;
-}
-
 static void mix(struct device_decals *device, const void *data, size_t size)
 {
     device->identity = XXH3_64bits_withSeed(data, size, device->identity);
@@ -40,7 +15,8 @@ static void mark_parts(struct device_decals *device, struct part *parts,
                        const struct look *look)
 {
     for (uint32_t i = 0; i < look->surfaces.pose->part_count; i++) {
-        if (may_lie_on(decal, center_part, look, i)) {
+        if (view_decal_may_lie_on(decal, center_part, look->surfaces.pose, look->resolved.variant,
+                                  i)) {
             parts[i].flags |= 1u << (PART_DECAL_SHIFT + device->count);
             mix(device, &i, sizeof i);
         }

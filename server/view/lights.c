@@ -123,7 +123,15 @@ struct resolver {
     struct entry_list list;
     uint32_t posed_count, listed_count; // of the model's lamps so far; `inspect` lists some
     struct error *err;
+    struct lamp_origin *origins; // or NULL
 };
+
+// Of the lamp that is about to be added.
+static void note_origin(const struct resolver *resolver, struct lamp_origin origin)
+{
+    if (resolver->origins)
+        resolver->origins[resolver->resolved->count] = origin;
+}
 
 // It answers to its own name, its node's and its place in the list; the later wins. Those of a
 // hidden lamp are reached too, so that its entries do not turn into new lamps.
@@ -140,6 +148,7 @@ static bool add_models_lamp(struct resolver *resolver, uint32_t index)
         return true;
     struct light_entry entry =
         read_entries(&pose->lamps[resolver->posed_count++], entries, COUNT_OF(entries));
+    note_origin(resolver, (struct lamp_origin){index, NULL});
     return add_lamp(resolver->resolved, entry, pose, resolver->err)
            || fail_within(resolver->err, "lights: the light of node #%u", index);
 }
@@ -150,17 +159,18 @@ static bool add_new_lamp(struct resolver *resolver, const cJSON *entry)
         return named_fail((struct named){"light", .count = resolver->listed_count}, entry->string,
                           resolver->err);
     struct lamp base = unset_lamp();
+    note_origin(resolver, (struct lamp_origin){NO_INDEX, entry->string});
     return add_lamp(resolver->resolved, read_entries(&base, &entry, 1), resolver->pose,
                     resolver->err)
            || fail_within(resolver->err, "lights.%.160s", entry->string);
 }
 
-bool view_lamps_resolve(struct view_lamps *resolved, const struct view *view,
-                        const struct pose *pose, struct error *err)
+bool view_lamps_resolve_with(struct view_lamps *resolved, struct lamp_origin *origins,
+                             const struct view *view, const struct pose *pose, struct error *err)
 {
     *resolved = (struct view_lamps){0};
     const struct model *model = &pose->scene->model;
-    struct resolver resolver = {resolved, pose, .err = err};
+    struct resolver resolver = {resolved, pose, .err = err, .origins = origins};
     struct entry_list *list = &resolver.list;
     bool ok = entry_list_create(list, view->document, "lights", err)
               && allocate(resolved->lamps, (size_t)pose->lamp_count + list->count, err);
@@ -174,4 +184,10 @@ bool view_lamps_resolve(struct view_lamps *resolved, const struct view *view,
         *resolved = (struct view_lamps){0};
     }
     return ok;
+}
+
+bool view_lamps_resolve(struct view_lamps *resolved, const struct view *view,
+                        const struct pose *pose, struct error *err)
+{
+    return view_lamps_resolve_with(resolved, NULL, view, pose, err);
 }

@@ -56,13 +56,38 @@ bool view_decals_resolve(struct view_decals *resolved, const struct view *view,
     return true;
 }
 
-bool view_decal_suits(const struct view_decal *decal, const struct model *model,
-                      const struct model_primitive *primitive, uint32_t variant)
+// Whether its `material`, if it has one, is the primitive's under the variant or under none.
+static bool suits(const struct view_decal *decal, const struct model *model,
+                  const struct model_primitive *primitive, uint32_t variant)
 {
     return !decal->material
            || named_reaches(materials_of(model), decal->material, primitive->material)
            || named_reaches(materials_of(model), decal->material,
                             primitive_material(primitive, variant));
+}
+
+static bool node_is_under(const struct model *model, uint32_t node, uint32_t ancestor)
+{
+    while (node != NO_INDEX && node != ancestor)
+        node = model->nodes[node].parent;
+    return node == ancestor;
+}
+
+// A decal that names no target keeps to the surface at its centre, which a large mesh may have
+// split into several primitives.
+bool view_decal_may_lie_on(const struct view_decal *decal, uint32_t center_part,
+                           const struct pose *pose, uint32_t variant, uint32_t part)
+{
+    const struct model *model = &pose->scene->model;
+    const struct pose_part *asked = &pose->parts[part];
+    uint32_t node = decal->request.node;
+    if (node != NO_INDEX || decal->material)
+        return (node == NO_INDEX || node_is_under(model, asked->node, node))
+               && suits(decal, model, asked->primitive, variant);
+    if (center_part == NO_INDEX)
+        return true;
+    const struct pose_part *center = &pose->parts[center_part];
+    return asked->draw == center->draw && asked->primitive->material == center->primitive->material;
 }
 
 bool view_shows_decals(const struct view *view)

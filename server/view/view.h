@@ -189,6 +189,16 @@ struct view_lamps {
 bool view_lamps_resolve(struct view_lamps *resolved, const struct view *view,
                         const struct pose *pose, struct error *err);
 
+// Where a resolved lamp comes from.
+struct lamp_origin {
+    uint32_t node;     // that holds it in the model, or NO_INDEX
+    const char *entry; // otherwise its key in `lights`
+};
+
+// Also fills `origins`, which has room for pose->lamp_count + VIEW_LIGHT_LIMIT, unless it is NULL.
+bool view_lamps_resolve_with(struct view_lamps *resolved, struct lamp_origin *origins,
+                             const struct view *view, const struct pose *pose, struct error *err);
+
 // Equal for two views whose lamps resolve alike in one pose, and quick whatever the view.
 uint64_t view_lamps_key(const struct view *view);
 
@@ -237,9 +247,9 @@ struct view_decals {
 bool view_decals_resolve(struct view_decals *resolved, const struct view *view,
                          const struct scene *scene, struct error *err);
 
-// Whether its `material`, if it has one, is the primitive's under the variant or under none.
-bool view_decal_suits(const struct view_decal *decal, const struct model *model,
-                      const struct model_primitive *primitive, uint32_t variant);
+// By its `node` and `material`, or else by the part at its centre, which decal_place finds.
+bool view_decal_may_lie_on(const struct view_decal *decal, uint32_t center_part,
+                           const struct pose *pose, uint32_t variant, uint32_t part);
 
 bool view_shows_decals(const struct view *view);
 
