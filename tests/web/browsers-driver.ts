@@ -3,11 +3,12 @@
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { on, once } from "node:events";
+import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { connect, createServer, type AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { TestContext } from "node:test";
 
 import { until } from "./visitor";
 
@@ -30,13 +31,10 @@ const FIREFOX_PREFERENCES = {
     "browser.download.alwaysOpenPanel": false,
 };
 
-export interface Driver {
-    send(command: keyof typeof COMMANDS, parameters?: object): Promise<unknown>;
-    close(): Promise<void>;
-}
+export type Driver = (command: keyof typeof COMMANDS, parameters?: object) => Promise<unknown>;
 
-/** Starts a program with a home of its own. Returns what ends it and its children. */
-function start(home: string, command: string, args: string[]): () => Promise<void> {
+/** Starts a program with a home of its own. It and its children end with the test. */
+function start(t: TestContext, home: string, command: string, args: string[]): void {
     const env = {
         PATH: process.env.PATH,
         HOME: home,
@@ -45,18 +43,18 @@ function start(home: string, command: string, args: string[]): () => Promise<voi
     };
     const child = spawn(command, args, { env, stdio: "ignore", detached: true });
     const exit = once(child, "exit");
-    return async () => {
+    t.after(async () => {
         if (child.pid && child.exitCode === null) process.kill(-child.pid);
         await exit;
         rmSync(home, { recursive: true, force: true, maxRetries: 10 });
-    };
+    });
 }
 
 /** Marionette's packets are a length, a colon and JSON. */
-async function* packets(chunks: AsyncIterable<Buffer[]>): AsyncGenerator<unknown, undefined> {
+async function* packets(chunks: AsyncIterable<Buffer>): AsyncGenerator<unknown, undefined> {
     let rest = Buffer.alloc(0);
     for await (const chunk of chunks) {
-        rest = Buffer.concat([rest, ...chunk]);
+        rest = Buffer.concat([rest, chunk]);
         for (let start; (start = rest.indexOf(":") + 1) > 0; ) {
             const end = start + parseInt(rest.toString("ascii", 0, start));
             if (rest.length < end) break;
@@ -66,19 +64,19 @@ async function* packets(chunks: AsyncIterable<Buffer[]>): AsyncGenerator<unknown
     }
 }
 
-export async function firefox(): Promise<Driver> {
+export async function firefox(t: TestContext): Promise<Driver> {
     const home = mkdtempSync(join(tmpdir(), "pathcast-firefox-"));
     const lines = Object.entries({ ...FIREFOX_PREFERENCES, "browser.download.dir": home }).map(
         (entry) => `user_pref(${JSON.stringify(entry).slice(1, -1)});\n`,
     );
     writeFileSync(join(home, "user.js"), lines.join(""));
-    const stop = start(home, "firefox-esr", ["--headless", "--marionette", "--profile", home]);
+    start(t, home, "firefox-esr", ["--headless", "--marionette", "--profile", home]);
     const portFile = join(home, "MarionetteActivePort");
     const port = (): number => (existsSync(portFile) ? +readFileSync(portFile, "ascii") : 0);
     await until("Firefox", () => port() > 0);
 
     const socket = connect(port(), "127.0.0.1");
-    const replies = packets(on(socket, "data") as AsyncIterable<Buffer[]>);
+    const replies = packets(socket);
     const send = async (command: string, parameters = {}): Promise<unknown> => {
         const packet = JSON.stringify([0, 1, `WebDriver:${command}`, parameters]);
         socket.write(`${Buffer.byteLength(packet)}:${packet}`);
@@ -88,7 +86,7 @@ export async function firefox(): Promise<Driver> {
     };
     await replies.next(); // its greeting
     await send("NewSession");
-    return { send, close: () => (socket.destroy(), stop()) };
+    return send;
 }
 
 export async function freePort(): Promise<number> {
@@ -99,11 +97,11 @@ export async function freePort(): Promise<number> {
     return port;
 }
 
-export async function webkit(): Promise<Driver> {
+export async function webkit(t: TestContext): Promise<Driver> {
     const port = await freePort();
     const home = mkdtempSync(join(tmpdir(), "pathcast-webkit-"));
     const screen = ["--auto-servernum", "--server-args=-screen 0 1400x1000x24"];
-    const stop = start(home, "xvfb-run", [...screen, "WebKitWebDriver", `--port=${port}`]);
+    start(t, home, "xvfb-run", [...screen, "WebKitWebDriver", `--port=${port}`]);
     const request = async (method = "", path = "", parameters = {}): Promise<unknown> => {
         const body = method === "POST" ? JSON.stringify(parameters) : null;
         const response = await fetch(`http://127.0.0.1:${port}/${path}`, { method, body });
@@ -114,11 +112,8 @@ export async function webkit(): Promise<Driver> {
     await until("WebKit", () => request("GET", "status").then(Boolean, () => false));
     const opened = await request("POST", "session", { capabilities: {} });
     const session = `session/${(opened as { sessionId: string }).sessionId}`;
-    return {
-        send: (command, parameters) => {
-            const [method, path = ""] = COMMANDS[command].split(" ");
-            return request(method, `${session}/${path}`, parameters);
-        },
-        close: () => request("DELETE", session).then(stop, stop),
+    return (command, parameters) => {
+        const [method, path = ""] = COMMANDS[command].split(" ");
+        return request(method, `${session}/${path}`, parameters);
     };
 }

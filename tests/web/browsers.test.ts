@@ -17,7 +17,7 @@ class Tab {
     /** The function runs in the page, so it can use nothing around it. */
     run<A extends unknown[], R>(code: (...args: A) => R, ...args: A): Promise<Awaited<R>> {
         const script = `return (${code.toString()})(...arguments)`;
-        return this.driver.send("ExecuteScript", { script, args }) as Promise<Awaited<R>>;
+        return this.driver("ExecuteScript", { script, args }) as Promise<Awaited<R>>;
     }
 
     has(selector: string): Promise<void> {
@@ -32,7 +32,7 @@ class Tab {
     }
 
     async open(url: string): Promise<void> {
-        await this.driver.send("Navigate", { url });
+        await this.driver("Navigate", { url });
         await this.has("#viewer");
         await this.run(() =>
             document.querySelector("#viewer")?.setAttribute("max-pixels", "12000"),
@@ -54,14 +54,14 @@ class Tab {
             ...(drag ? [step, step, step, step] : []),
             { type: "pointerUp", button: 0 },
         ];
-        await this.driver.send("PerformActions", {
+        await this.driver("PerformActions", {
             actions: [{ type: "pointer", id: "mouse", actions }],
         });
     }
 
     async photograph(name: string): Promise<void> {
         if (!process.env.SCREENSHOTS) return;
-        const png = await this.driver.send("TakeScreenshot", { full: false });
+        const png = await this.driver("TakeScreenshot", { full: false });
         writeFileSync(`${process.env.SCREENSHOTS}/${name}.png`, String(png), "base64");
     }
 
@@ -101,9 +101,8 @@ for (const [start, skip] of [
         `a product is configured, turned, shared and returned to in ${start.name}`,
         { skip },
         async (t) => {
-            const driver = await start();
-            t.after(() => driver.close());
-            await driver.send("SetWindowRect", { width: 1100, height: 860 });
+            const driver = await start(t);
+            await driver("SetWindowRect", { width: 1100, height: 860 });
             const tab = new Tab(driver);
             await tab.open(stock.url());
             await tab.sees("red");
@@ -136,7 +135,7 @@ for (const [start, skip] of [
             await tab.press("[aria-label=Red]");
             await tab.sees("red");
 
-            await driver.send("Back");
+            await driver("Back");
             await tab.has("[aria-label=Blue]:checked");
             await tab.sees("blue");
         },

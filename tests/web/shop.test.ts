@@ -50,7 +50,7 @@ for (const [size, device] of Object.entries({ phone: PHONE, desktop: DESKTOP }))
         await press(radio(page, "Blue"));
         assert.ok((await shopper.coverage("blue")) > 0.1);
         assert.equal(await textOf(page, "price"), "$125.50");
-        assert.ok((await textOf(page, "facts")).includes(`${MARKUP}-S`));
+        assert.ok((await textOf(page, "facts")).includes(`${MARKUP} · S`));
 
         await press(radio(page, "No plate"));
         await page.getByText(`Blue needs a plate ${MARKUP}`).waitFor();
@@ -136,7 +136,9 @@ await test("cameras, hotspots and choices work from the keyboard", async (t) => 
     await radio(page, "Red").press("ArrowRight");
     await shopper.sees("blue");
     await radio(page, "Steel").press("ArrowRight");
-    await page.getByText("Blue needs a plate").waitFor();
+    await button(page, "Choose it with Paint: Red").press("Enter");
+    await shopper.sees("red");
+    assert.ok(await radio(page, "No plate").evaluate((each) => each.matches(":checked:focus")));
 
     await page.getByLabel("Lock").press("Enter");
     await page.locator("#viewer").getByText(MARKUP).waitFor();
@@ -223,7 +225,7 @@ await test("a choice made while the server is away shows once it is back", async
     await radio(page, "Blue").click();
     await page.locator("#viewer[stale]").waitFor();
     await button(page, "Share").click();
-    await page.locator("#notice:not(:empty)").waitFor();
+    await page.locator("#notice").getByText("cannot be reached").waitFor();
     await shopper.visitor.photograph("shop-desktop-away");
     await stock.resume();
     await shopper.sees("blue");

@@ -1,7 +1,7 @@
 // The dialog that lists every scene. Each card is a link, so the Back button needs no help.
 
 import { box, button, dialog, input, make } from "./dom";
-import { spelledOut } from "./model";
+import { titleOf } from "./model";
 import { thumbnail } from "./thumbnail";
 
 const SEARCH_FROM = 9;
@@ -10,9 +10,9 @@ function card(scene: string, isCurrent: boolean): HTMLElement {
     const query = new URLSearchParams({ scene });
     if (new URLSearchParams(location.search).has("saver")) query.set("saver", "");
     const picture = thumbnail(scene);
-    const title = make("span", {}, spelledOut(scene));
+    const title = make("span", {}, titleOf(scene));
     picture.addEventListener("options-change", () => {
-        if (picture.product?.title) title.textContent = picture.product.title;
+        title.textContent = titleOf(scene, picture.product?.title);
     });
     const link = make("a", { href: `?${query.toString()}` }, picture, title);
     if (isCurrent) link.setAttribute("aria-current", "page");

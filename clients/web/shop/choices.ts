@@ -26,6 +26,8 @@ export class ChoiceGroup {
         label: string,
         choices: Choice[],
         private readonly choose: (name: string) => void,
+        /** What to offer beside the reason why a choice is excluded. */
+        private readonly remedy?: (name: string) => HTMLElement | undefined,
     ) {
         this.radios = new Map(
             choices.map((choice) => [choice, make("input", { type: "radio", name })]),
@@ -45,7 +47,10 @@ export class ChoiceGroup {
 
     /** `excluded` has the reason for each choice that cannot be made now. */
     show(selected: string | undefined, excluded = new Map<string, string>()): void {
-        if (selected !== this.selected || excluded.size !== this.excluded.size)
+        if (
+            JSON.stringify([selected, ...excluded]) !==
+            JSON.stringify([this.selected, ...this.excluded])
+        )
             this.note.textContent = "";
         [this.selected, this.excluded] = [selected, excluded];
         for (const [{ name, label }, radio] of this.radios) {
@@ -57,6 +62,10 @@ export class ChoiceGroup {
         }
     }
 
+    focus(): void {
+        [...this.radios.values()].find(({ checked }) => checked)?.focus();
+    }
+
     private draw({ name, label, face }: Choice, radio: HTMLInputElement): HTMLElement {
         radio.setAttribute("aria-label", label);
         // An excluded choice is not disabled, or a finger could not ask for the reason.
@@ -64,7 +73,7 @@ export class ChoiceGroup {
             const reason = this.excluded.get(name);
             this.show(reason === undefined ? name : this.selected, this.excluded);
             if (reason === undefined) this.choose(name);
-            else this.note.textContent = reason;
+            else this.note.replaceChildren(reason, " ", this.remedy?.(name) ?? "");
         };
         return make("label", { className: "choice" }, radio, face ?? chip(label));
     }

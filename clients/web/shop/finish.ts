@@ -71,15 +71,21 @@ class Finish {
         this.materials = drawnMaterials(model, variant);
         this.chooser.replaceChildren();
         for (const { name, key } of this.materials) {
-            const short = name?.replace(`${model.name}_`, "");
+            const short = name?.startsWith(`${model.name}_`)
+                ? name.slice(model.name.length + 1)
+                : name;
             this.chooser.add(new Option(short ? spelledOut(short) : `Material ${key}`, key));
         }
     }
 
-    // A cloth's sheen takes the colour too: green under an orange sheen would look brown.
+    // A cloth's sheen takes the colour too, and its highlights lose the tint of the old one: green
+    // under an orange sheen would look brown.
     private dye(color: string): void {
         const hasSheen = this.material?.sheenColor.some((value) => value > 0);
-        this.edit({ baseColor: color, ...(hasSheen && { sheenColor: color }) });
+        this.edit({
+            baseColor: color,
+            ...(hasSheen && { sheenColor: color, specularColor: "#ffffff" }),
+        });
     }
 
     private edit(fields: { baseColor?: string; roughness?: number } | null): void {

@@ -62,6 +62,8 @@ async function build(): Promise<void> {
     updates = SECTIONS.map((section) => section({ viewer, product, model, signal, edit }));
     update();
     enter("product");
+    const described = await client.describe({ scene }, [1, 1]).catch(() => undefined);
+    box("no-gpu").hidden = !described?.device.cpu;
 }
 
 async function browse(): Promise<void> {

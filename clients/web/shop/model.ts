@@ -39,6 +39,11 @@ export function defaultVariant({ variants, materials }: Model): string | undefin
     );
 }
 
+/** A product with no title of its own has its scene's name for one. */
+export function titleOf(scene: string, title?: string | null): string {
+    return title && title !== scene ? title : spelledOut(scene);
+}
+
 /** A name from a file as a label: "Velvet Sofa" for "velvetSofa", "Oak legs" for "oak_legs". */
 export function spelledOut(name: string): string {
     const words = name

@@ -2,6 +2,7 @@
 
 import { isEditable } from "../client";
 import { ChoiceGroup, chip } from "./choices";
+import { detour } from "./detour";
 import { box, make } from "./dom";
 import type { Section } from "./shop";
 
@@ -15,6 +16,20 @@ function swatchOf({ color, url }: { color?: string; url?: string }, label: strin
 
 export const options: Section = ({ viewer, product, edit }) => {
     const groups = new Map<string, ChoiceGroup>();
+    const remedy = (group: string, choice: string): HTMLElement | undefined => {
+        const change = detour(product, viewer.options, { [group]: choice });
+        if (!change) return undefined;
+        const words = product.options.flatMap(({ name, label, choices }) =>
+            choices
+                .filter((each) => each.name === change[name])
+                .map((each) => `${label}: ${each.label}`),
+        );
+        const onclick = (): void => {
+            edit({ options: { ...change, [group]: choice } });
+            groups.get(group)?.focus();
+        };
+        return make("button", { className: "link", onclick }, `Choose it with ${words.join(", ")}`);
+    };
     for (const { name, label, choices } of viewer.availableOptions) {
         if (!isEditable(product, `options.${name}`)) continue;
         const faced = choices.map((choice) => ({
@@ -22,7 +37,12 @@ export const options: Section = ({ viewer, product, edit }) => {
             face: choice.swatch ? swatchOf(choice.swatch, choice.label) : undefined,
         }));
         const choose = (choice: string): void => edit({ options: { [name]: choice } });
-        groups.set(name, new ChoiceGroup(`option:${name}`, label, faced, choose));
+        groups.set(
+            name,
+            new ChoiceGroup(`option:${name}`, label, faced, choose, (choice) =>
+                remedy(name, choice),
+            ),
+        );
     }
     box("options").replaceChildren(...[...groups.values()].map(({ element }) => element));
 

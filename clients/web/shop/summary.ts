@@ -2,7 +2,7 @@
 
 import type { AvailableChoice } from "../element";
 import { box, button, make, setText } from "./dom";
-import { spelledOut } from "./model";
+import { titleOf } from "./model";
 import type { Section } from "./shop";
 
 /** A shop may put anything there, so each field is checked. */
@@ -34,7 +34,7 @@ function sizeOf({ x, y, z }: { x: number; y: number; z: number }): string {
 }
 
 export const summary: Section = ({ viewer, product, model, edit }) => {
-    const title = product.title || spelledOut(model.name);
+    const title = titleOf(model.name, product.title);
     setText(box("title"), title);
     setText(box("description"), product.description);
     document.title = `${title} · Pathcast`;
@@ -63,7 +63,7 @@ export const summary: Section = ({ viewer, product, model, edit }) => {
         const chosen = all.filter(({ selected }) => selected).map(({ data }) => data);
         const skus = chosen.map((data) => data?.sku).filter((sku) => typeof sku === "string");
         setText(box("price"), priceOf(chosen, [...chosen, ...all.map(({ data }) => data)]));
-        code.textContent = skus.join("-");
+        code.textContent = skus.join(" · ");
         codeRow.hidden = skus.length === 0;
     };
 };
