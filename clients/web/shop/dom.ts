@@ -32,9 +32,12 @@ export function setPressed(target: HTMLElement, pressed: boolean): void {
     target.setAttribute("aria-pressed", String(pressed));
 }
 
-/** A dialog that its button and its backdrop close. */
+/** Gives a dialog a button that closes it, as its backdrop does. */
 export function dialog(id: string): HTMLDialogElement {
     const found = element(id, HTMLDialogElement);
+    found
+        .querySelector("h2")
+        ?.after(element("closer", HTMLTemplateElement).content.cloneNode(true));
     found.onclick = ({ target }) => {
         if (target === found || (target as Element).closest(".close")) found.close();
     };
