@@ -78,6 +78,9 @@ struct store *catalog_store(struct catalog *catalog);
 
 // ---- Names ----
 
+// What errors call one of that kind.
+const char *catalog_noun(enum asset_kind kind);
+
 // Those listed now, ended by NULL, in one block for free(). A product has its scene's name.
 char **catalog_names(struct catalog *catalog, enum asset_kind kind, struct error *err);
 

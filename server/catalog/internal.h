@@ -59,6 +59,7 @@ void catalog_announce(struct catalog *catalog, enum asset_kind kind, const char 
 // The store's spaces, besides one for each kind.
 #define PICTURE_SPACE "pictures"
 #define VERSION_SPACE "versions"
+#define KEPT_SPACE "kept"
 
 enum { VERSION_KEY_BYTES = ASSET_NAME_BYTES + 64 };
 
@@ -166,6 +167,9 @@ uint64_t record_key(const struct record *record);
 
 // False if it has to be loaded to tell.
 bool record_hash(struct record *record, struct hash *hash);
+
+// A copy; empty unless the version in service has that hash.
+struct sources record_sources(struct record *record, struct hash hash);
 
 // In place of loading_run, for an origin that has a record.
 bool record_load(struct loading *loading, struct error *err);

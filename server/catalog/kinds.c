@@ -299,3 +299,8 @@ const struct kind kinds[ASSET_KIND_COUNT] = {
     [ASSET_LUT] = {"LUT", "luts", read_file, NULL, decode_lut, LUT_LIMIT_BYTES, measure_lut,
                    destroy_lut, NULL},
 };
+
+const char *catalog_noun(enum asset_kind kind)
+{
+    return kinds[kind].noun;
+}

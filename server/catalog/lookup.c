@@ -125,15 +125,50 @@ static bool find_picture(struct origin *origin, struct catalog *catalog, struct 
     return false;
 }
 
-// A pin that is not found is left for the load to refuse.
-static void find_earlier_version(struct origin *origin, struct catalog *catalog)
+static bool is_pinned_version(const struct origin *origin)
+{
+    struct hash hash = origin->hash;
+    return (!origin->record || record_hash(origin->record, &hash)) && hash_equal(hash, origin->pin);
+}
+
+// A given model is kept as a ZIP, whose hash is not that of its files.
+static bool find_earlier_version(struct origin *origin, struct catalog *catalog)
 {
     char key[VERSION_KEY_BYTES];
     struct store_value value;
     struct error err;
     version_key(key, origin->kind, origin->name, origin->pin);
-    if (store_get(catalog->store, VERSION_SPACE, key, &value, &err))
-        set_stored(origin, catalog, value.blob);
+    if (!store_get(catalog->store, VERSION_SPACE, key, &value, &err)
+        && !store_get(catalog->store, KEPT_SPACE, key, &value, &err))
+        return false;
+    record_release(origin->record);
+    origin->record = NULL;
+    origin->pin = value.blob;
+    return set_stored(origin, catalog, value.blob);
+}
+
+// For when an upload has come to hide it.
+static void find_built_in_version(struct origin *origin)
+{
+    struct origin built_in = {origin->kind, .pin = origin->pin};
+    set_built_in(&built_in, origin->name);
+    if (origin->place == ORIGIN_STORED && hash_equal(built_in.hash, origin->pin)
+        && (origin->kind == ASSET_ENVIRONMENT || kind_has_built_in(origin->kind, origin->name)))
+        *origin = built_in;
+}
+
+static bool find_newest(struct origin *origin, struct catalog *catalog, bool is_first_scene,
+                        struct error *err)
+{
+    if (origin_is_picture(origin))
+        return find_picture(origin, catalog, err);
+    pthread_mutex_lock(&catalog->lock);
+    if (is_first_scene)
+        set_name(origin, shelves_first_scene(&catalog->shelves));
+    bool ok = find_named(origin, catalog, err)
+              || (err->code == ERROR_NOT_FOUND && fail_to_find(origin, catalog, err));
+    pthread_mutex_unlock(&catalog->lock);
+    return ok;
 }
 
 bool origin_is_picture(const struct origin *origin)
@@ -155,18 +190,12 @@ bool origin_find(struct origin *origin, struct catalog *catalog, enum asset_kind
                            ASSET_NAME_BYTES - 1);
         memcpy(origin->name, name, length);
     }
-    if (origin_is_picture(origin))
-        return find_picture(origin, catalog, err);
-    pthread_mutex_lock(&catalog->lock);
-    if (!name)
-        set_name(origin, shelves_first_scene(&catalog->shelves));
-    bool ok = find_named(origin, catalog, err)
-              || (err->code == ERROR_NOT_FOUND && fail_to_find(origin, catalog, err));
-    pthread_mutex_unlock(&catalog->lock);
-    if (ok && origin->place == ORIGIN_STORED && *origin->pin.text
-        && !hash_equal(origin->pin, origin->hash))
-        find_earlier_version(origin, catalog);
-    return ok;
+    bool ok = find_newest(origin, catalog, !name, err);
+    if (!*origin->pin.text || (ok && is_pinned_version(origin)))
+        return ok;
+    // A pin that is not found is left for the load to refuse.
+    find_built_in_version(origin);
+    return find_earlier_version(origin, catalog) || ok;
 }
 
 bool origin_find_product(struct origin *origin, struct catalog *catalog, const char *scene,

@@ -10,6 +10,7 @@
 #include <unistd.h>
 #include <zip.h>
 
+#include "base/file.h"
 #include "base/log.h"
 #include "catalog/fault.h"
 #include "scene/importers.h"
@@ -222,4 +223,40 @@ bool parcel_read(struct model *model, const char *path, const char *name, struct
     }
     folder_remove(layout.folder);
     return ok || fail_within(err, "%s", name);
+}
+
+// ---- Packing ----
+
+static bool pack(zip_t *zip, const char *name, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || zip_name_locate(zip, name, 0) >= 0)
+        return true;
+    zip_source_t *source = zip_source_file(zip, path, 0, -1);
+    zip_int64_t index = source ? zip_file_add(zip, name, source, 0) : -1;
+    if (index < 0)
+        zip_source_free(source);
+    return index >= 0 && zip_set_file_compression(zip, (zip_uint64_t)index, ZIP_CM_STORE, 0) == 0;
+}
+
+// The sources have the model under other names too, if it is a link.
+bool parcel_write(const char *path, const char *model, const struct sources *sources,
+                  struct error *err)
+{
+    char folder[PATH_MAX];
+    int status;
+    zip_t *zip = file_real_folder(folder, model) ? zip_open(path, ZIP_CREATE, &status) : NULL;
+    if (!zip)
+        return fail_as(err, ERROR_INTERNAL, "cannot make a ZIP: %s", strerror(errno));
+    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    bool ok = pack(zip, basename(model), model);
+    for (const char *file = NULL; ok && (file = sources_next(sources, file));)
+        if (strncmp(file, folder, length) == 0 && file[length] == '/' && !strstr(file, "/./")
+            && !strstr(file, "/../") && !model_is_named(basename(file)))
+            ok = pack(zip, file + length + 1, file);
+    if (ok && zip_close(zip) == 0)
+        return true;
+    error_set(err, ERROR_INTERNAL, "cannot make a ZIP: %s", zip_strerror(zip));
+    zip_discard(zip);
+    return false;
 }

@@ -64,6 +64,15 @@ bool record_hash(struct record *record, struct hash *hash)
     return is_known;
 }
 
+struct sources record_sources(struct record *record, struct hash hash)
+{
+    pthread_mutex_lock(&record->lock);
+    struct sources sources =
+        hash_equal(record->hash, hash) ? sources_copy(&record->sources) : (struct sources){0};
+    pthread_mutex_unlock(&record->lock);
+    return sources;
+}
+
 // With the lock.
 static void hold(struct record *record, const struct loaded *loaded)
 {

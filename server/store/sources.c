@@ -103,6 +103,12 @@ static bool next_source(const struct sources *sources, struct source *source)
     return true;
 }
 
+const char *sources_next(const struct sources *sources, const char *path)
+{
+    struct source source = {.path = path};
+    return next_source(sources, &source) ? source.path : NULL;
+}
+
 static bool has_changed(struct source source)
 {
     return memcmp(&(uint64_t){source_stamp(source.path)}, source.stamp, sizeof(uint64_t)) != 0;

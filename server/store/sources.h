@@ -28,6 +28,9 @@ uint64_t sources_stamp(const struct sources *sources);
 // Reads them all, and is random if they are no longer as they were listed.
 struct hash sources_hash(const struct sources *sources);
 
+// Begin with NULL. The next path, or NULL after the last.
+const char *sources_next(const struct sources *sources, const char *path);
+
 struct sources sources_copy(const struct sources *sources);
 
 // The same files, as they are now. Incomplete if a place has changed.

@@ -135,6 +135,13 @@ static char *path_of(const struct store *store, const char *name, char path[PATH
     return path;
 }
 
+void store_file_path(const struct store *store, const char *name, char path[PATH_MAX])
+{
+    *path = 0;
+    if (*store->folder)
+        path_of(store, name, path);
+}
+
 static bool prepare_database(sqlite3 *db, struct error *err)
 {
     int64_t format;
@@ -151,7 +158,7 @@ static bool prepare_database(sqlite3 *db, struct error *err)
                || end(db, begin(db, err) && run_script(db, schema, err), err));
 }
 
-static bool make_folders(const struct store *store, struct error *err)
+bool store_make_folder(const struct store *store, struct error *err)
 {
     char path[PATH_MAX];
     if (!*store->folder)
@@ -169,7 +176,7 @@ static bool enter(struct store *store, bool create, struct error *err)
     if (store->db
         || (!create && (!*store->folder || access(path_of(store, INDEX, path), F_OK) != 0)))
         return true;
-    if (create && !make_folders(store, err))
+    if (create && !store_make_folder(store, err))
         return false;
     bool ok = (sqlite3_open(path_of(store, INDEX, path), &store->db) == SQLITE_OK
                || fail_in_database(store->db, err))
@@ -225,7 +232,7 @@ void store_blob_path(const struct store *store, struct hash blob, char path[PATH
 bool store_scratch(struct store *store, char folder[PATH_MAX], struct error *err)
 {
     char path[PATH_MAX];
-    return make_folders(store, err)
+    return store_make_folder(store, err)
            && ((mkdtemp(path_of(store, SCRATCH "/XXXXXX", path)) && realpath(path, folder))
                || fail_to_write(err));
 }

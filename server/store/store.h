@@ -45,5 +45,9 @@ uint64_t store_revision(struct store *store);
 // Where to read a blob.
 void store_blob_path(const struct store *store, struct hash blob, char path[PATH_MAX]);
 
+// For a file of the caller's own in the store's folder; empty if the store has none.
+void store_file_path(const struct store *store, const char *name, char path[PATH_MAX]);
+bool store_make_folder(const struct store *store, struct error *err);
+
 // A new, empty folder, for folder_remove. Its path has no links in it.
 bool store_scratch(struct store *store, char folder[PATH_MAX], struct error *err);

@@ -1,0 +1,48 @@
+// Where rooms are kept: texts, each under a room, a kind and a number. Any thread. Errors name no
+// folder, but for those of archive_open.
+#pragma once
+
+#include "store/store.h"
+
+// Covers the tables, and the JSON in them (room/records.h).
+enum { ARCHIVE_FORMAT = 1 };
+
+// The kind that every room has one of.
+#define ARCHIVE_HEAD "room"
+
+// It lies in the store's folder, and is made when first written to. From its first use it is this
+// process's alone; another's calls fail with ERROR_BUSY. NULL on failure, as for a later format.
+struct archive *archive_open(struct store *store, struct error *err);
+void archive_close(struct archive *archive); // accepts NULL
+
+struct archive_item {
+    const char *room, *kind;
+    uint64_t key;
+    const char *text; // to write, NULL removes it
+};
+
+// Must not call the archive. If it fails, so does the call that it serves.
+struct archive_visitor {
+    bool (*visit)(void *context, struct archive_item item, struct error *err);
+    void *context;
+};
+
+// All or none. Once it returns they outlast the process, and within a second, a power cut.
+bool archive_write(struct archive *archive, const struct archive_item *items, size_t count,
+                   struct error *err);
+
+// Waits until what was written outlasts a power cut.
+void archive_sync(struct archive *archive);
+
+// Visits up to `limit` items of first.room and first.kind, from first.key downwards.
+bool archive_read(struct archive *archive, struct archive_item first, uint32_t limit,
+                  struct archive_visitor visitor, struct error *err);
+
+// Visits each room's ARCHIVE_HEAD.
+bool archive_list(struct archive *archive, struct archive_visitor visitor, struct error *err);
+
+// Removes the items with the lowest keys, until the rest fit.
+bool archive_trim(struct archive *archive, const char *room, const char *kind, size_t limit_bytes,
+                  struct error *err);
+
+bool archive_remove(struct archive *archive, const char *room, struct error *err);

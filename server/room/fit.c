@@ -1,0 +1,266 @@
+#include "room/fit.h"
+
+#include <string.h>
+
+#include "base/utf8.h"
+#include "room/delta.h"
+
+// ---- Checking ----
+
+static bool is_named(const char *name, const char *wanted)
+{
+    return name && strcmp(name, wanted) == 0;
+}
+
+static bool has_lamp(const struct model *model, const char *name)
+{
+    for (uint32_t i = 0; model->lamp_count && i < model->node_count; i++) {
+        const struct model_node *node = &model->nodes[i];
+        if (node->lamp && (is_named(node->lamp->name, name) || is_named(node->name, name)))
+            return true;
+    }
+    return false;
+}
+
+static bool check_lights(const struct view *view, const struct model *model, const cJSON *names,
+                         struct error *err)
+{
+    const cJSON *lights = json_member(view->document, "lights");
+    JSON_EACH (name, names)
+        if (json_member(lights, name->string) && !has_lamp(model, name->string))
+            return fail_as(err, ERROR_NOT_FOUND, "the model no longer has a light \"%.160s\"",
+                           name->string);
+    return true;
+}
+
+struct image_check {
+    struct catalog *catalog;
+    struct error *err;
+};
+
+static bool check_image(const char *name, const struct trail *trail, void *context)
+{
+    const struct image_check *check = context;
+    return catalog_has(check->catalog, ASSET_IMAGE, name, check->err)
+           || trail_fail(trail, check->err);
+}
+
+// The names that a new version of an asset is likely to break. It needs no device and compiles
+// nothing, so it can be asked many times.
+static bool check_names(const struct view *view, const struct fitting *fitting, struct error *err)
+{
+    struct catalog *catalog = fitting->terms.catalog;
+    const struct scene *scene = catalog_scene(catalog, view->scene, fitting->terms.listener, err);
+    const char *lut = json_text(json_member(view->document, "display"), "lut");
+    struct view_materials materials = {0};
+    struct pose_request request = {0};
+    struct view_decals decals;
+    struct view_hotspots hotspots;
+    bool ok = scene && view_pose_request(&request, view, &scene->model, err)
+              && view_materials_resolve(&materials, view, scene, err)
+              && view_decals_resolve(&decals, view, scene, err)
+              && view_hotspots_resolve(&hotspots, view, &scene->model, err)
+              && check_lights(view, &scene->model, fitting->model_lights, err)
+              && catalog_has(catalog, ASSET_ENVIRONMENT, view->environment.map, err)
+              && (!lut || catalog_has(catalog, ASSET_LUT, lut, err))
+              && layer_each_image(view->document, &view_root, NULL, check_image,
+                                  &(struct image_check){catalog, err});
+    view_materials_destroy(&materials);
+    free(request.edits);
+    cache_release(scene);
+    return ok;
+}
+
+static bool check_rendering(const struct view *view, const struct fitting *fitting,
+                            struct error *err)
+{
+    const struct room_host *host = &fitting->host;
+    return !host->check || host->check(host->context, fitting->seat_context, view, err);
+}
+
+static bool only_moves_camera(const cJSON *patch)
+{
+    return json_member(patch, "camera") && !patch->child->next;
+}
+
+static bool try_patch(struct offer *next, const struct offer *current, const cJSON *patch,
+                      const struct fitting *fitting, bool is_thorough, struct error *err)
+{
+    struct view_change change;
+    if (!offer_patch(next, current, patch, fitting->terms, &change, err))
+        return false;
+    bool has_same_names = current && next->basis == current->basis && only_moves_camera(patch);
+    if ((has_same_names || check_names(&next->shown, fitting, err))
+        && (!is_thorough || check_rendering(&next->shown, fitting, err)))
+        return true;
+    offer_destroy(next);
+    return false;
+}
+
+bool fit_patch(struct offer *next, const struct offer *current, const cJSON *patch,
+               const struct fitting *fitting, struct error *err)
+{
+    return try_patch(next, current, patch, fitting, true, err);
+}
+
+// ---- Salvaging ----
+
+// The offer grows by one run of an object's members at a time. A run that fails is halved.
+struct salvage {
+    struct offer offer;
+    cJSON *aside;
+    const struct fitting *fitting;
+    bool is_thorough;
+    struct error *err;
+};
+
+static bool add_keys(cJSON *path, const struct trail *trail, struct error *err)
+{
+    return !trail
+           || (add_keys(path, trail->up, err)
+               && json_put(path, NULL, cJSON_CreateString(trail->key), err));
+}
+
+static bool set_aside(struct salvage *salvage, const struct trail *trail, const cJSON *value,
+                      const struct error *cause)
+{
+    struct error *err = salvage->err, reason = *cause;
+    utf8_repair(reason.message);
+    cJSON *item = json_put(salvage->aside, NULL, cJSON_CreateObject(), err);
+    cJSON *path = json_put(item, "path", cJSON_CreateArray(), err);
+    return path && add_keys(path, trail, err) && json_put_copy(item, "value", value, err)
+           && json_put(item, "reason", cJSON_CreateString(reason.message), err);
+}
+
+// With a count of 0, it tries the empty object.
+static bool try_run(struct salvage *salvage, const struct trail *trail, const cJSON *first,
+                    int count)
+{
+    struct error *err = salvage->err;
+    cJSON *patch = json_copy(NULL, err),
+          *object = patch ? json_object_along(patch, trail, err) : NULL;
+    bool ok = object != NULL;
+    for (const cJSON *item = first; ok && count > 0; item = item->next, count--)
+        ok = json_put_copy(object, item->string, item, err);
+    struct offer next;
+    ok = ok
+         && try_patch(&next, salvage->offer.basis ? &salvage->offer : NULL, patch, salvage->fitting,
+                      salvage->is_thorough, err);
+    cJSON_Delete(patch);
+    if (ok) {
+        offer_destroy(&salvage->offer);
+        salvage->offer = next;
+    }
+    return ok;
+}
+
+// Any other failure says nothing about the view.
+static bool is_mismatch(const struct error *err)
+{
+    return err->code != ERROR_INTERNAL && err->code != ERROR_BUSY;
+}
+
+static bool is_under(const struct trail *trail, const char *key)
+{
+    return trail->up && is_named(trail->up->key, key);
+}
+
+// A light, a decal, a hotspot or a texture would mean something else without one of its fields.
+// A node's or a material's fields stand alone, if its name is still there.
+static bool may_split(struct salvage *salvage, const struct trail *trail, const cJSON *value)
+{
+    if (!cJSON_IsObject(value) || !value->child)
+        return false;
+    if (!trail->up || (is_named(trail->key, "materials") && trail->up->up && !trail->up->up->up))
+        return true;
+    return (is_under(trail, "materials") || is_under(trail, "nodes"))
+           && try_run(salvage, trail, NULL, 0);
+}
+
+static bool take_run(struct salvage *salvage, const struct trail *trail, const cJSON *first,
+                     int count)
+{
+    if (count == 0 || try_run(salvage, trail, first, count))
+        return true;
+    struct error cause = *salvage->err;
+    if (!is_mismatch(&cause))
+        return false;
+    if (count == 1) {
+        const struct trail *place = TRAIL(trail, first->string);
+        return may_split(salvage, place, first)
+                   ? take_run(salvage, place, first->child, cJSON_GetArraySize(first))
+                   : set_aside(salvage, place, first, &cause);
+    }
+    const cJSON *middle = first;
+    for (int i = 0; i < count / 2; i++)
+        middle = middle->next;
+    return take_run(salvage, trail, first, count / 2)
+           && take_run(salvage, trail, middle, count - count / 2);
+}
+
+// The scene comes first, since all other names are its own.
+static bool take_document(struct salvage *salvage, const cJSON *document)
+{
+    if (try_run(salvage, NULL, document->child, cJSON_GetArraySize(document)))
+        return true;
+    cJSON *rest = is_mismatch(salvage->err) ? json_copy(document, salvage->err) : NULL;
+    cJSON *scene = cJSON_DetachItemFromObjectCaseSensitive(rest, "scene");
+    bool ok = rest && take_run(salvage, NULL, scene, scene != NULL)
+              && (salvage->offer.basis || try_run(salvage, NULL, NULL, 0))
+              && take_run(salvage, NULL, rest->child, cJSON_GetArraySize(rest));
+    cJSON_Delete(scene);
+    cJSON_Delete(rest);
+    return ok;
+}
+
+// The renderer is asked about each run only if it refuses what the names alone have left.
+bool fit_salvage(struct offer *next, const cJSON *document, cJSON *aside,
+                 const struct fitting *fitting, struct error *err)
+{
+    struct salvage quick = {.aside = aside, fitting, false, err};
+    struct salvage thorough = {.aside = aside, fitting, true, err};
+    *next = (struct offer){0};
+    bool has_names = take_document(&quick, document);
+    if (has_names && check_rendering(&quick.offer.shown, fitting, err)) {
+        *next = quick.offer;
+        return true;
+    }
+    bool ok = has_names && is_mismatch(err) && take_document(&thorough, quick.offer.asked.document);
+    offer_destroy(&quick.offer);
+    if (ok)
+        *next = thorough.offer;
+    else
+        offer_destroy(&thorough.offer);
+    return ok;
+}
+
+cJSON *fit_gather(const cJSON *aside, struct error *err)
+{
+    cJSON *view = json_copy(NULL, err);
+    bool ok = view != NULL;
+    JSON_EACH (item, aside) {
+        cJSON *parent = view, *key = json_first(json_member(item, "path"));
+        for (; key && key->next; key = key->next)
+            parent = json_object_at(parent, key->valuestring, err);
+        ok =
+            ok && key && json_put_merged(parent, key->valuestring, json_member(item, "value"), err);
+    }
+    return json_kept_if(ok, view);
+}
+
+bool fit_list_model_lights(cJSON *names, const struct offer *offer, struct catalog *catalog,
+                           struct error *err)
+{
+    const cJSON *lights = json_member(offer->asked.document, "lights");
+    if (!lights)
+        return true;
+    const struct scene *scene =
+        catalog_scene(catalog, offer_scene(offer), (struct stage_listener){0}, err);
+    bool ok = scene != NULL;
+    JSON_EACH (light, lights)
+        ok = ok
+             && (!has_lamp(&scene->model, light->string)
+                 || json_put(names, light->string, cJSON_CreateTrue(), err));
+    cache_release(scene);
+    return ok;
+}

@@ -1,0 +1,266 @@
+// Who is in a room now, and what they are sent. None of it is stored.
+#include <string.h>
+
+#include "room/internal.h"
+
+// ---- Sending ----
+
+cJSON *message_of(const char *type, const char *key, cJSON *value)
+{
+    struct error err;
+    cJSON *message = cJSON_CreateObject();
+    bool has_type = put_text(message, "type", type, &err);
+    return json_kept_if((!key || json_put(message, key, value, &err)) && has_type, message);
+}
+
+static char *print(cJSON *message)
+{
+    char *text = cJSON_PrintUnformatted(message);
+    cJSON_Delete(message);
+    return text;
+}
+
+// A client that missed a message would be wrong from then on, so it has to join again.
+static void send_text(struct seat *seat, const char *text)
+{
+    if (seat->is_deaf)
+        return;
+    seat->is_deaf = !text;
+    if (text)
+        seat->listener.send(seat->listener.context, text, strlen(text));
+    else
+        seat->listener.dismiss(seat->listener.context);
+}
+
+void seat_send(struct seat *seat, cJSON *message)
+{
+    char *text = print(message);
+    send_text(seat, text);
+    free(text);
+}
+
+void seats_send(struct room *room, cJSON *message, enum role least, enum role most)
+{
+    char *text = print(message);
+    for (struct seat *seat = room->seats; seat; seat = seat->next)
+        if (seat->role >= least && seat->role <= most)
+            send_text(seat, text);
+    free(text);
+}
+
+static void send_state(struct room *room, cJSON *state, bool is_whole)
+{
+    seats_send(room, message_of("update", "state", json_kept_if(is_whole, state)), ROLE_VIEWER,
+               ROLE_OWNER);
+}
+
+// ---- Presence ----
+
+struct seat *seat_of(const struct room *room, uint64_t member)
+{
+    struct seat *seat = room->seats;
+    while (seat && seat->member != member)
+        seat = seat->next;
+    return seat;
+}
+
+void seats_elect(struct room *room)
+{
+    const struct seat *best = seat_of(room, id_in(room_record(room, RECORD_HEAD, 0), "presenter"));
+    for (const struct seat *seat = best ? NULL : room->seats; seat; seat = seat->next)
+        if (seat->role > (best ? best->role : ROLE_VIEWER))
+            best = seat;
+    uint64_t presenter = best ? best->member : NO_ID;
+    if (presenter == room->presenter)
+        return;
+    room->presenter = presenter;
+    struct error err;
+    cJSON *state = cJSON_CreateObject();
+    send_state(room, state, put_id(state, "presenter", presenter, &err));
+}
+
+void seats_cry(struct room *room)
+{
+    struct error err;
+    cJSON *state = NULL;
+    bool ok = true;
+    for (struct seat *seat = room->seats; seat; seat = seat->next) {
+        unsigned report = seat->report;
+        if (report == seat->told_report && !seat->has_new_signals)
+            continue;
+        seat->told_report = report;
+        seat->has_new_signals = false;
+        state = state ? state : cJSON_CreateObject();
+        ok = ok && describe_presence(json_object_at(state, "presence", &err), seat, true, &err);
+    }
+    if (state || !ok)
+        send_state(room, state, ok);
+}
+
+void seat_report(struct seat *seat, bool is_following, bool has_final_frame)
+{
+    seat->report = (is_following ? REPORT_FOLLOWING : 0) | (has_final_frame ? REPORT_FINAL : 0);
+}
+
+bool room_signal(struct seat *seat, const cJSON *message, struct error *err)
+{
+    static const struct parameter parameters[] = {{"type", PARAMETER_ANY, REQUIRED},
+                                                  {"pointer", PARAMETER_POINTER, OPTIONAL},
+                                                  {"selection", PARAMETER_SELECTION, OPTIONAL},
+                                                  {0}};
+    if (!parameters_check(message, "point", parameters, NULL, err))
+        return false;
+    pthread_mutex_lock(&seat->room->lock);
+    bool ok = json_put_copy(seat->signals, "pointer", json_member(message, "pointer"), err)
+              && json_put_copy(seat->signals, "selection", json_member(message, "selection"), err);
+    seat->has_new_signals = true;
+    pthread_mutex_unlock(&seat->room->lock);
+    return ok;
+}
+
+// ---- Coming and going ----
+
+static void stand_up(struct seat *seat)
+{
+    struct room *room = seat->room;
+    struct seat **link = &room->seats;
+    while (*link != seat)
+        link = &(*link)->next;
+    *link = seat->next;
+    seat->is_out = true;
+    struct error err;
+    cJSON *state = cJSON_CreateObject();
+    send_state(
+        room, state,
+        put_text(json_object_at(state, "presence", &err), id_print(seat->member).text, NULL, &err));
+}
+
+void seat_dismiss(struct seat *seat, const char *reason)
+{
+    seat_send(seat, message_of("left", "reason", cJSON_CreateString(reason)));
+    send_text(seat, NULL);
+    stand_up(seat);
+}
+
+static cJSON *describe_welcome(const struct seat *seat, const char *secret, struct error *err)
+{
+    const struct room *room = seat->room;
+    const cJSON *member = room_record(room, RECORD_MEMBER, seat->member);
+    cJSON *welcome = room_describe(room, seat->role, err);
+    cJSON *you = json_object_at(json_member(welcome, "state"), "you", err);
+    return json_kept_if(put_text(welcome, "type", "room", err)
+                            && put_id(you, "id", seat->member, err)
+                            && put_text(you, "secret", secret, err)
+                            && put_whole(you, "serial", whole_in(member, "serial"), err)
+                            && steps_describe(you, room, seat->member, err)
+                            && put_flag(you, "handlesFiles",
+                                        room_is_trusted(room) && seat->role >= ROLE_EDITOR, err),
+                        welcome);
+}
+
+// The seat is deaf until its welcome, which has all that the others are told meanwhile.
+static void sit_down(struct seat *seat, const char *secret)
+{
+    struct room *room = seat->room;
+    struct error err;
+    pthread_mutex_lock(&room->lock);
+    struct seat *earlier = seat_of(room, seat->member), **link = &room->seats;
+    if (earlier)
+        seat_dismiss(earlier, "replaced");
+    while (*link)
+        link = &(*link)->next;
+    *link = seat;
+    seat->is_deaf = true;
+    cJSON *state = cJSON_CreateObject();
+    send_state(room, state,
+               describe_presence(json_object_at(state, "presence", &err), seat, true, &err));
+    seats_elect(room);
+    seat->is_deaf = false;
+    seat_send(seat, describe_welcome(seat, secret, &err));
+    pthread_mutex_unlock(&room->lock);
+}
+
+static bool check_seat_count(struct room *room, uint64_t member, struct error *err)
+{
+    pthread_mutex_lock(&room->lock);
+    int count = 0;
+    for (const struct seat *seat = room->seats; seat; seat = seat->next)
+        count += seat->member != member;
+    pthread_mutex_unlock(&room->lock);
+    return count < ROOM_SEAT_LIMIT
+           || fail_as(err, ERROR_LIMIT, "the room has %d members in it already", ROOM_SEAT_LIMIT);
+}
+
+// The secret is checked first, so that a stranger cannot have the model loaded.
+static bool take_seat(struct seat *seat, const cJSON *request, struct error *err)
+{
+    struct room *room = seat->room;
+    struct change change = {room, NULL, request, .err = err};
+    struct member_secret secret;
+    bool ok = (room_record(room, RECORD_HEAD, 0) || room_fail_to_find(err))
+              && member_admit(&change, &seat->member, &secret)
+              && check_seat_count(room, seat->member, err) && edit_refresh(room, err);
+    if (!change_end(&change, ok))
+        return false;
+    seat->role = role_in(room_record(room, RECORD_MEMBER, seat->member));
+    sit_down(seat, secret.text);
+    return true;
+}
+
+static void seat_destroy(struct seat *seat)
+{
+    room_release(seat->room);
+    cJSON_Delete(seat->signals);
+    free(seat);
+}
+
+struct seat *room_join(struct rooms *rooms, const cJSON *request, struct seat_listener listener,
+                       struct error *err)
+{
+    static const struct parameter parameters[] = {{"id", PARAMETER_STRING, REQUIRED},
+                                                  {"key", PARAMETER_STRING, OPTIONAL},
+                                                  {"name", PARAMETER_NAME, OPTIONAL},
+                                                  {"member", PARAMETER_STRING, OPTIONAL},
+                                                  {0}};
+    struct seat *seat;
+    if (!parameters_check(request, "room", parameters, NULL, err) || !allocate(seat, 1, err))
+        return NULL;
+    *seat = (struct seat){room_acquire(rooms, json_text(request, "id"), err), .listener = listener,
+                          .report = REPORT_FOLLOWING, .told_report = REPORT_FOLLOWING};
+    bool ok = seat->room && (seat->signals = json_copy(NULL, err));
+    if (ok) {
+        pthread_mutex_lock(&seat->room->turn);
+        ok = take_seat(seat, request, err);
+        pthread_mutex_unlock(&seat->room->turn);
+    }
+    if (ok)
+        return seat;
+    seat_destroy(seat);
+    return NULL;
+}
+
+void room_leave(struct seat *seat)
+{
+    if (!seat)
+        return;
+    pthread_mutex_lock(&seat->room->lock);
+    if (!seat->is_out) {
+        stand_up(seat);
+        seats_elect(seat->room);
+    }
+    pthread_mutex_unlock(&seat->room->lock);
+    seat_destroy(seat);
+}
+
+struct room *seat_room(const struct seat *seat)
+{
+    return seat->room;
+}
+
+const struct room_view *seat_view(struct seat *seat)
+{
+    pthread_mutex_lock(&seat->room->lock);
+    const struct room_view *view = room_view_retain(seat->room->view);
+    pthread_mutex_unlock(&seat->room->lock);
+    return view;
+}
