@@ -9,4 +9,5 @@ find_library(draco draco REQUIRED) # Debian 13's draco.pc has relative paths, wh
 # libdraco exports a copy of stb_image too. The first library linked wins, so it comes after stb.
 set(importers ${packages_LINK_LIBRARIES} ${draco} ${assimp})
 find_library(meshoptimizer meshoptimizer REQUIRED)
-set(libraries PkgConfig::packages ${importers} ${meshoptimizer} Threads::Threads m)
+find_library(yuv yuv REQUIRED)
+set(libraries PkgConfig::packages ${importers} ${meshoptimizer} ${yuv} Threads::Threads m)

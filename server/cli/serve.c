@@ -40,7 +40,7 @@ static bool parse_settings(struct settings *settings, struct cli_arguments *argu
         (struct settings){.address = {"127.0.0.1", "8080"},
                           .still_cache_mib = SERVER_STILL_CACHE_MIB,
                           .hub = {SESSION_COUNT_LIMIT, .picture_cache_mib = HUB_BY_DEVICE,
-                                  .guess_count = HUB_BY_DEVICE},
+                                  .guess_count = HUB_BY_DEVICE, .has_rooms = true},
                           .catalog = {.cache_limit_mib = DATA_CACHE_MIB, .serves_clients = true}};
     const struct cli_option options[] = {
         {"listen", "HOST:PORT", "where to listen (127.0.0.1:8080); port 0 picks one", parse_address,

@@ -65,6 +65,8 @@ void connection_poll(struct connection *connection)
     pause_reading(connection, status.backlogged);
     if (status.broken)
         connection_close(connection, LWS_CLOSE_STATUS_UNEXPECTED_CONDITION, NULL);
+    else if (status.dismissed)
+        connection_close(connection, LWS_CLOSE_STATUS_NORMAL, NULL);
     else if (status.has_message)
         lws_callback_on_writable(connection->socket);
 }

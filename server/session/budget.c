@@ -10,8 +10,8 @@ static const double MOST_PATHS = 1 << 30;
 static const double MOVING_SHARE = 0.75;
 
 static const double HYSTERESIS = 1.15;
-static const double SCALES[] = {1,      3. / 4, 1. / 2,  1. / 3, 1. / 4,
-                                1. / 6, 1. / 8, 1. / 12, 1. / 16};
+static const double SCALES[PREVIEW_RUNGS] = {1,      3. / 4, 1. / 2,  1. / 3, 1. / 4,
+                                             1. / 6, 1. / 8, 1. / 12, 1. / 16};
 
 const struct budget_profile *budget_profile(bool on_cpu)
 {

@@ -60,6 +60,8 @@ struct preview_limits {
     uint32_t least_pixels;
 };
 
+enum { PREVIEW_RUNGS = 9 };
+
 // The rung, on a ladder of scales that begins with 1, that follows `rung`. A new size has no
 // history, so it moves only for a clear reason.
 unsigned preview_rung(unsigned rung, uvec2 size, struct preview_limits limits);

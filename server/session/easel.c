@@ -1,4 +1,4 @@
-// One session's way from an edit to its final frame: a first frame, as a preview if the link or the
+// One party's way from an edit to its final frame: a first frame, as a preview if the link or the
 // load asks for one; then the full size, refining; then rest.
 #include <math.h>
 
@@ -7,51 +7,45 @@
 
 // An edit cuts short a first pass that needs longer than this, though never two in a row.
 static const double LONGEST_FINISH_S = 1;
-// A session that waits this long for its client gives its canvas back.
+// A party that waits this long for its clients gives its canvas back.
 static const double LONGEST_WAIT_S = 2;
 enum { YOUNG_SAMPLES = 8 };
-
-static double area(uvec2 size)
-{
-    return (double)size.x * size.y;
-}
 
 static bool is_at_full_size(const struct easel *easel)
 {
     return easel->is_bound && easel->canvas->key == easel->edit.subject.key;
 }
 
-static void hold(struct session *session, struct canvas *canvas)
+static void hold(struct party *party, struct canvas *canvas)
 {
-    gallery_hold(&session->station->gallery, &session->easel.canvas, canvas);
-    session->easel.is_bound = canvas != NULL;
+    gallery_hold(&party->station->gallery, &party->easel.canvas, canvas);
+    party->easel.is_bound = canvas != NULL;
     if (canvas)
         canvas->is_guess = false;
 }
 
-void easel_put_away(struct session *session)
+void easel_put_away(struct party *party)
 {
-    struct easel *easel = &session->easel;
-    hold(session, NULL);
+    struct easel *easel = &party->easel;
+    hold(party, NULL);
     shot_release(easel->edit.subject.shot);
     easel->edit.subject.shot = NULL;
 }
 
-void easel_fail(struct session *session, const struct error *err)
+void easel_fail(struct party *party, const struct error *err)
 {
-    session->easel.is_finished = true;
-    if (session->newest.subject.shot) // the next edit is already waiting
+    party->easel.is_given_up = true;
+    if (party->newest.subject.shot) // the next edit is already waiting
         return;
     log_error("%s", err->message);
-    session->failed = true;
-    session_post(session, message_error(NULL, err));
+    party_fail(party, err);
 }
 
 // ---- Adopting edits ----
 
 static bool is_in_first_pass(const struct easel *easel)
 {
-    return easel->is_bound && !easel->is_shown && !easel->is_finished && easel->canvas->samples == 0
+    return easel->is_bound && !easel->is_shown && !easel->is_given_up && easel->canvas->samples == 0
            && easel->canvas->progress.paths_traced > 0;
 }
 
@@ -63,14 +57,14 @@ static bool should_finish_pass(const struct easel *easel)
                || easel->abandoned);
 }
 
-static void adopt(struct session *session)
+static void adopt(struct party *party)
 {
-    struct station *station = session->station;
-    struct easel *easel = &session->easel;
-    struct edit *edit = &session->newest;
+    struct station *station = party->station;
+    struct easel *easel = &party->easel;
+    struct edit *edit = &party->newest;
     shot_release(easel->edit.subject.shot);
     easel->edit.subject.shot = edit->subject.shot;
-    if (edit->revision.number == easel->edit.revision.number) { // only its shot has come back
+    if (edit->number == easel->edit.number) { // only its shot has come back
         edit->subject.shot = NULL;
         return;
     }
@@ -86,109 +80,140 @@ static void adopt(struct session *session)
     edit->subject.shot = NULL;
     edit->hotspots = NULL;
     easel->is_bound &= !restarts;
-    easel->is_shown = easel->is_finished = false;
+    easel->is_shown = easel->is_given_up = false;
     easel->served_s = station->now_s;
+}
+
+// A viewer may have come since the edit was adopted. One whose picture it leaves as it was has had
+// a frame of it.
+static void gather_audience(struct party *party)
+{
+    struct easel *easel = &party->easel;
+    PARTY_EACH (session, party) {
+        if (party->newest.number == easel->edit.number
+            && session->adopted.number != session->newest.number)
+            session->adopted = session->newest;
+        easel->is_shown |= viewer_is_shown(session);
+    }
+    easel->audience = easel->is_given_up ? (struct audience){0} : viewers_count(party);
 }
 
 // ---- Frames ----
 
-struct finish easel_finish(const struct session *session)
+static struct supply canvas_supply(const struct party *party, uint32_t samples)
 {
-    const struct edit *edit = &session->easel.edit;
-    return (struct finish){edit->display, session->pacer.options.alpha && edit->is_transparent};
+    const struct canvas *canvas = party->easel.canvas;
+    struct supply supply = {.size = canvas->size, .samples = samples};
+    if (is_at_full_size(&party->easel)) {
+        supply.final = canvas->print != NULL;
+        supply.progress =
+            supply.final ? 1 : film_status(canvas->film, party->station->final_samples).progress;
+    }
+    return supply;
 }
 
-static struct pacer_offer offer_at(const struct easel *easel, uvec2 size, uint32_t samples)
+static double earliest_due_s(const struct party *party, struct supply supply)
 {
-    uvec2 full = easel->edit.subject.size;
-    return (struct pacer_offer){easel->edit.revision.number, samples, size,
-                                .is_full_size = size.x == full.x && size.y == full.y};
+    double due_s = INFINITY;
+    PARTY_EACH (session, party)
+        if ((due_s = fmin(due_s, viewer_sight(session, supply).due_s)) <= party->station->now_s)
+            break;
+    return due_s;
 }
 
-static struct pacer_offer canvas_offer(const struct session *session, uint32_t samples)
+size_t easel_wanted_finishes(const struct party *party, uint32_t samples,
+                             struct finish finishes[FINISH_KINDS])
 {
-    const struct canvas *canvas = session->easel.canvas;
-    struct pacer_offer offer = offer_at(&session->easel, canvas->size, samples);
-    offer.final = canvas->print && offer.is_full_size;
-    offer.progress = offer.final ? 1
-                     : offer.is_full_size
-                         ? film_status(canvas->film, session->station->final_samples).progress
-                         : 0;
-    return pacer_choose(&session->pacer, offer);
+    struct supply supply = canvas_supply(party, samples);
+    bool is_listed[FINISH_KINDS] = {0};
+    size_t count = 0;
+    PARTY_EACH (session, party) {
+        struct sight sight = viewer_sight(session, supply);
+        if (sight.due_s > party->station->now_s || is_listed[finish_kind(sight.finish)])
+            continue;
+        is_listed[finish_kind(sight.finish)] = true;
+        finishes[count++] = sight.finish;
+    }
+    return count;
 }
 
-static double due_s(const struct session *session, struct pacer_offer offer)
+// A plate that the film has outgrown is still the first frame of those who come late to it, or each
+// would have the film denoised again.
+double easel_offer(struct party *party, struct plate *plate)
 {
-    return session->encoding || session->closed || !offer.samples
-               ? INFINITY
-               : pacer_due_s(&session->pacer, offer, session->station->now_s);
-}
-
-bool easel_wants_frame(const struct session *session, uint32_t samples)
-{
-    return due_s(session, canvas_offer(session, samples)) <= session->station->now_s;
-}
-
-void easel_offer(struct session *session, struct plate *plate)
-{
-    struct easel *easel = &session->easel;
-    if (!plate_has_finish(plate, easel_finish(session)) || !plate->samples
-        || 2 * plate->samples < easel->canvas->samples)
-        return;
-    struct pacer_offer offer = offer_at(easel, plate->picture.size, plate->samples);
-    offer.final = plate->final && offer.is_full_size;
-    offer.progress = offer.is_full_size ? plate->progress : 0;
-    offer = pacer_choose(&session->pacer, offer);
-    if (due_s(session, offer) > session->station->now_s)
-        return;
-    encoder_start(session, plate, offer);
-    easel->is_shown = true;
-    easel->is_finished = offer.final;
-    easel->framed_s = easel->served_s = session->station->now_s;
+    struct easel *easel = &party->easel;
+    double now_s = party->station->now_s, next_s = INFINITY;
+    if (!plate || !plate->samples || easel->is_given_up)
+        return next_s;
+    bool is_outgrown = 2 * plate->samples < easel->canvas->samples,
+         is_whole = is_at_full_size(easel);
+    struct supply supply = {plate->picture.size, plate->samples, is_whole ? plate->progress : 0,
+                            is_whole && plate->final};
+    struct consignment consignment;
+    consignment.plate = plate;
+    consignment.leader_count = 0;
+    PARTY_EACH (session, party) {
+        if (is_outgrown && (!easel->is_shown || viewer_is_shown(session)))
+            continue;
+        struct sight sight = viewer_sight(session, supply);
+        if (isinf(sight.due_s) || !plate_has_finish(plate, sight.finish))
+            continue;
+        if (sight.due_s > now_s)
+            next_s = fmin(next_s, sight.due_s);
+        else
+            encoder_add(&consignment, session, sight);
+    }
+    if (consignment.leader_count) {
+        encoder_start(&consignment);
+        easel->is_shown = true;
+        easel->audience = viewers_count(party);
+        easel->framed_s = easel->served_s = now_s;
+    }
+    return next_s;
 }
 
 // ---- Choosing a canvas ----
 
-static bool has_room_for_full_size(const struct session *session)
+static bool has_room_for_full_size(const struct party *party)
 {
-    const struct station *station = session->station;
-    const struct canvas *own = session->easel.canvas;
+    const struct station *station = party->station;
+    const struct canvas *own = party->easel.canvas;
     uint64_t used = station->gallery.film_pixels;
     used -= own && own->film && own->holders == 1 ? own->progress.pixel_count : 0;
     return used == 0
-           || (double)used + area(session->easel.edit.subject.size)
+           || (double)used + size_area(party->easel.edit.subject.size)
                   <= (double)station->film_pixel_limit;
 }
 
 // Those in the background make no other visitor's frames smaller.
-static double frame_budget_s(const struct session *session)
+static double frame_budget_s(const struct party *party)
 {
-    const uint32_t *counts = session->station->census.sessions;
-    uint32_t others = session->pacer.options.background ? counts[STATE_BACKGROUND] : 0;
-    return budget_frame_s(session->station->profile, counts[STATE_DRAGGED] + others);
+    const uint32_t *counts = party->station->census.parties;
+    uint32_t others = party->easel.audience.background ? counts[STATE_BACKGROUND] : 0;
+    return budget_frame_s(party->station->profile, counts[STATE_DRAGGED] + others);
 }
 
 // Of the next canvas.
-static unsigned wanted_rung(const struct session *session)
+static unsigned wanted_rung(const struct party *party)
 {
-    const struct easel *easel = &session->easel;
-    const struct station *station = session->station;
-    if (easel->is_shown || session->pacer.options.full_size)
+    const struct easel *easel = &party->easel;
+    const struct station *station = party->station;
+    if (easel->is_shown || party->easel.audience.full_size)
         return 0;
     // A sparse frame keeps its edges and textures, which a smaller dense one would not.
-    double pixels = frame_budget_s(session) / (easel->frame_cost_s * station->profile->sparse_cost);
-    struct preview_limits limits = {has_room_for_full_size(session) ? pixels : 0,
-                                    (double)pacer_motion_pixels(&session->pacer),
-                                    station->profile->least_pixels};
+    double pixels = frame_budget_s(party) / (easel->frame_cost_s * station->profile->sparse_cost);
+    struct preview_limits limits = {has_room_for_full_size(party) ? pixels : 0,
+                                    easel->audience.link_pixels, station->profile->least_pixels};
     return preview_rung(easel->rung, easel->edit.subject.size, limits);
 }
 
 // Previews and small pictures never wait for room.
-static bool lacks_room(const struct session *session, unsigned rung)
+static bool lacks_room(const struct party *party, unsigned rung)
 {
     return !rung
-           && area(session->easel.edit.subject.size) > 4.0 * session->station->profile->least_pixels
-           && !has_room_for_full_size(session);
+           && size_area(party->easel.edit.subject.size)
+                  > 4.0 * party->station->profile->least_pixels
+           && !has_room_for_full_size(party);
 }
 
 static bool needs_canvas(const struct easel *easel)
@@ -196,73 +221,73 @@ static bool needs_canvas(const struct easel *easel)
     return !easel->is_bound || (easel->is_shown && !is_at_full_size(easel));
 }
 
-static bool begin_canvas(struct session *session, struct subject subject, struct error *err)
+static bool begin_canvas(struct party *party, struct subject subject, struct error *err)
 {
-    struct station *station = session->station;
-    struct easel *easel = &session->easel;
+    struct station *station = party->station;
+    struct easel *easel = &party->easel;
     struct canvas *found = gallery_find(&station->gallery, subject.key);
-    session->hub->counters.pictures[!found         ? SOURCE_RENDERED
-                                    : found->print ? SOURCE_CACHED
-                                                   : SOURCE_JOINED]++;
+    party->station->hub->counters.pictures[!found         ? SOURCE_RENDERED
+                                           : found->print ? SOURCE_CACHED
+                                                          : SOURCE_JOINED]++;
     if (found) {
-        hold(session, found);
+        hold(party, found);
         return true;
     }
-    easel->is_sparse = !easel->is_shown && !session->pacer.options.full_size
-                       && area(subject.size) * easel->frame_cost_s > frame_budget_s(session);
+    easel->is_sparse = !easel->is_shown && !party->easel.audience.full_size
+                       && size_area(subject.size) * easel->frame_cost_s > frame_budget_s(party);
     double path_cost_s = easel->canvas ? easel->canvas->progress.path_cost_s : station->path_cost_s;
     return easel->is_bound = gallery_begin(&station->gallery, &easel->canvas, subject,
                                            easel->is_sparse, path_cost_s, err);
 }
 
-static bool begin_preview(struct session *session, unsigned rung, struct error *err)
+static bool begin_preview(struct party *party, unsigned rung, struct error *err)
 {
-    struct subject full = session->easel.edit.subject;
+    struct subject full = party->easel.edit.subject;
     uvec2 size = preview_size(rung, full.size);
     struct shot *shot = shot_scaled(full.shot, size, err);
-    bool ok = shot && begin_canvas(session, subject_of(shot, size, full.display), err);
+    bool ok = shot && begin_canvas(party, subject_of(shot, size, full.display), err);
     shot_release(shot);
     return ok;
 }
 
-bool easel_bind(struct session *session)
+bool easel_bind(struct party *party)
 {
-    struct easel *easel = &session->easel;
+    struct easel *easel = &party->easel;
     if (!needs_canvas(easel))
         return true;
-    unsigned rung = wanted_rung(session);
-    if (lacks_room(session, rung))
+    unsigned rung = wanted_rung(party);
+    if (lacks_room(party, rung))
         return false;
     if (!easel->is_shown)
         easel->rung = rung;
     struct error err;
-    bool ok = rung ? begin_preview(session, rung, &err)
-                   : begin_canvas(session, easel->edit.subject, &err);
+    bool ok =
+        rung ? begin_preview(party, rung, &err) : begin_canvas(party, easel->edit.subject, &err);
     if (!ok)
-        easel_fail(session, &err);
+        easel_fail(party, &err);
     return ok;
 }
 
 // A picture that someone else has begun costs nothing at full size, but may still be too much for
 // the link, unless it is the final one, which has to be sent anyway.
-static void look_in_gallery(struct session *session)
+static void look_in_gallery(struct party *party)
 {
-    struct easel *easel = &session->easel;
+    struct easel *easel = &party->easel;
     struct subject subject = easel->edit.subject;
     if (is_at_full_size(easel))
         return;
-    const struct canvas *found = gallery_find(&session->station->gallery, subject.key);
-    bool is_carried = area(subject.size) <= (double)pacer_motion_pixels(&session->pacer);
+    const struct canvas *found = gallery_find(&party->station->gallery, subject.key);
+    bool is_carried = size_area(subject.size) <= easel->audience.link_pixels;
     if (found && (found->print || easel->is_shown || (found->samples && is_carried)))
-        begin_canvas(session, subject, NULL);
+        begin_canvas(party, subject, NULL);
 }
 
 // ---- Bidding ----
 
-static struct wish wait_until(const struct session *session, double until_s)
+static struct wish wait_until(const struct party *party, double until_s)
 {
-    double limit_s = session->easel.served_s + LONGEST_WAIT_S;
-    if (isinf(until_s) && session->station->now_s >= limit_s)
+    double limit_s = party->easel.served_s + LONGEST_WAIT_S;
+    if (isinf(until_s) && party->station->now_s >= limit_s)
         return (struct wish){.kind = WISH_SLEEP};
     return (struct wish){WISH_WAIT, .until_s = isinf(until_s) ? limit_s : until_s};
 }
@@ -272,46 +297,46 @@ static struct wish run_with(struct bid bid)
     return (struct wish){WISH_RUN, .bid = bid};
 }
 
-static struct wish wish_for_canvas(struct session *session, enum rank rank)
+static struct wish wish_for_canvas(struct party *party, enum rank rank)
 {
-    struct easel *easel = &session->easel;
-    const struct station *station = session->station;
-    unsigned rung = wanted_rung(session);
+    struct easel *easel = &party->easel;
+    const struct station *station = party->station;
+    unsigned rung = wanted_rung(party);
     uvec2 size = preview_size(rung, easel->edit.subject.size);
     double start_s = easel->is_shown ? easel->edit.made_s + station->profile->settle_s
-                                     : due_s(session, offer_at(easel, size, 1));
+                                     : earliest_due_s(party, (struct supply){size, .samples = 1});
     if (start_s > station->now_s)
-        return wait_until(session, start_s);
-    if (lacks_room(session, rung)) {
-        hold(session, NULL); // or two could each wait for the other's preview to go
-        return wait_until(session, station->now_s + station->profile->settle_s);
+        return wait_until(party, start_s);
+    if (lacks_room(party, rung)) {
+        hold(party, NULL); // or two could each wait for the other's preview to go
+        return wait_until(party, station->now_s + station->profile->settle_s);
     }
-    struct canvas unmade = {.progress = {(uint64_t)area(size), 0, easel->frame_cost_s}};
+    struct canvas unmade = {.progress = {(uint64_t)size_area(size), 0, easel->frame_cost_s}};
     return run_with(run_bid(station, &unmade, rank));
 }
 
 // One of those who hold a canvas bids to trace it, and the others only for their own frames.
-static struct wish wish_for_frame(struct session *session, enum rank rank)
+static struct wish wish_for_frame(struct party *party, enum rank rank)
 {
-    struct station *station = session->station;
-    struct canvas *canvas = session->easel.canvas;
-    double frame_s = due_s(session, canvas_offer(session, canvas->samples));
-    bool only_shows = canvas->print || (!session->easel.is_shown && canvas->samples > 0);
+    struct station *station = party->station;
+    struct canvas *canvas = party->easel.canvas;
+    double frame_s = earliest_due_s(party, canvas_supply(party, canvas->samples));
+    bool only_shows = canvas->print || (!party->easel.is_shown && canvas->samples > 0);
     if (!only_shows && canvas->bid_round != station->round) {
         canvas->bid_round = station->round;
         return run_with(run_bid(station, canvas, rank));
     }
     if (frame_s > station->now_s)
-        return wait_until(session, only_shows ? frame_s : station->now_s + LONGEST_WAIT_S);
-    double cost_s = 0.5 * area(canvas->size) * session->easel.frame_cost_s;
+        return wait_until(party, only_shows ? frame_s : station->now_s + LONGEST_WAIT_S);
+    double cost_s = 0.5 * size_area(canvas->size) * party->easel.frame_cost_s;
     return run_with((struct bid){.rank = rank, .cost_s = cost_s, .is_whole = true});
 }
 
-static enum rank rank_of(const struct session *session)
+static enum rank rank_of(const struct party *party)
 {
-    const struct easel *easel = &session->easel;
-    const struct station *station = session->station;
-    if (!easel->is_shown && session->pacer.options.background)
+    const struct easel *easel = &party->easel;
+    const struct station *station = party->station;
+    if (!easel->is_shown && party->easel.audience.background)
         return RANK_BACKGROUND;
     if (!easel->is_shown)
         return policy_frame_rank(station->now_s - easel->framed_s,
@@ -325,53 +350,55 @@ static enum rank rank_of(const struct session *session)
 }
 
 // A drag needs its smallest frames at their rate, and a picture that was let go of needs a sample.
-static void count_in(struct census *census, const struct session *session, enum rank rank)
+static void count_in(struct census *census, const struct party *party, enum rank rank)
 {
-    const struct easel *easel = &session->easel;
-    const struct budget_profile *profile = session->station->profile;
-    if (session->pacer.options.background) {
-        census->sessions[STATE_BACKGROUND]++;
+    const struct easel *easel = &party->easel;
+    const struct budget_profile *profile = party->station->profile;
+    double pixels = size_area(easel->edit.subject.size);
+    bool is_dragged = party->station->now_s - easel->moved_s < 3 * profile->settle_s;
+    int state = easel->audience.background ? STATE_BACKGROUND
+                : is_dragged               ? STATE_DRAGGED
+                : rank == RANK_POLISH      ? STATE_POLISHING
+                                           : STATE_YOUNG;
+    census->parties[state]++;
+    census->sessions[state] += easel->audience.count;
+    if (state == STATE_BACKGROUND)
         return;
-    }
-    double pixels = area(easel->edit.subject.size);
-    bool is_dragged = session->station->now_s - easel->moved_s < 3 * profile->settle_s;
-    census->sessions[is_dragged            ? STATE_DRAGGED
-                     : rank == RANK_POLISH ? STATE_POLISHING
-                                           : STATE_YOUNG]++;
     if (is_dragged)
         census->load +=
             fmin(pixels, profile->least_pixels) * easel->frame_cost_s / profile->frame_interval_s;
-    else if ((easel->is_shown || session->pacer.options.full_size)
+    else if ((easel->is_shown || party->easel.audience.full_size)
              && (needs_canvas(easel) || !easel->canvas->samples))
         census->load += pixels * easel->frame_cost_s / profile->backlog_s;
 }
 
-struct wish easel_review(struct session *session, struct census *census)
+struct wish easel_review(struct party *party, struct census *census)
 {
-    struct easel *easel = &session->easel;
-    struct station *station = session->station;
-    if (session->newest.subject.shot && !should_finish_pass(easel))
-        adopt(session);
-    if (!easel->edit.subject.shot && easel->edit.revision.number && !easel->is_finished
-        && !session->failed)
-        session_refresh(session);
-    if (!easel->edit.subject.shot || session->pacer.options.paused)
+    struct easel *easel = &party->easel;
+    struct station *station = party->station;
+    if (party->newest.subject.shot && !should_finish_pass(easel))
+        adopt(party);
+    gather_audience(party);
+    if (!easel->edit.subject.shot && easel->audience.count && !party->failed)
+        party_refresh(party);
+    if (!easel->edit.subject.shot || !easel->audience.count)
         return (struct wish){.kind = WISH_SLEEP};
-    if (session->pacer.options.full_size && !is_at_full_size(easel))
+    if (easel->audience.full_size && !is_at_full_size(easel))
         easel->is_bound = false;
-    if (!easel->is_finished)
-        look_in_gallery(session);
-    if (!easel->is_finished && easel->is_bound)
-        easel_offer(session, easel->canvas->plate);
-    if (easel->is_finished)
+    look_in_gallery(party);
+    double next_s = INFINITY;
+    for (size_t i = 0; i < FINISH_KINDS && easel->is_bound; i++)
+        next_s = fmin(next_s, easel_offer(party, easel->canvas->plates[i]));
+    if (!easel->audience.count)
         return (struct wish){.kind = WISH_SLEEP};
 
-    enum rank rank = rank_of(session);
+    enum rank rank = rank_of(party);
     struct wish wish =
-        needs_canvas(easel) ? wish_for_canvas(session, rank) : wish_for_frame(session, rank);
+        needs_canvas(easel) ? wish_for_canvas(party, rank) : wish_for_frame(party, rank);
+    wish.until_s = fmin(wish.until_s, next_s);
     if (wish.kind != WISH_SLEEP)
-        count_in(census, session, rank);
-    wish.bid.owner = session;
+        count_in(census, party, rank);
+    wish.bid.owner = party;
     wish.bid.used_s = fading_value(easel->used, station->now_s);
     wish.bid.waited_s = station->now_s - easel->served_s;
     return wish;

@@ -4,9 +4,6 @@
 
 enum { SHELF_LIMIT = 4096 };
 
-// A final plate's planes, and about as much again for its encodings.
-enum { PLATE_PIXEL_BYTES = 5 };
-
 struct subject subject_of(struct shot *shot, uvec2 size, struct view_display display)
 {
     const float exposure = display.exposure_stops + 0.0f; // -0 becomes 0
@@ -36,19 +33,29 @@ static struct film *take_film(struct gallery *gallery, struct canvas *canvas)
     return film;
 }
 
+static void drop_plates(struct canvas *canvas)
+{
+    for (size_t i = 0; i < FINISH_KINDS; i++) {
+        plate_release(canvas->plates[i]);
+        canvas->plates[i] = NULL;
+    }
+}
+
 static void discard(struct gallery *gallery, struct canvas *canvas)
 {
     LIST_REMOVE(canvas, in_bucket);
     film_destroy(take_film(gallery, canvas));
     print_destroy(canvas->print);
-    plate_release(canvas->plate);
+    drop_plates(canvas);
     free(canvas);
 }
 
 static uint64_t shelved_bytes(const struct canvas *canvas)
 {
-    return print_bytes(canvas->print)
-           + (canvas->plate ? PLATE_PIXEL_BYTES * canvas->progress.pixel_count : 0);
+    uint64_t bytes = print_bytes(canvas->print);
+    for (size_t i = 0; i < FINISH_KINDS; i++)
+        bytes += canvas->plates[i] ? plate_bytes(canvas->plates[i]) : 0;
+    return bytes;
 }
 
 static void unshelve(struct gallery *gallery, struct canvas *canvas)
@@ -101,7 +108,7 @@ void gallery_hold(struct gallery *gallery, struct canvas **held, struct canvas *
         return;
     // Plates are in host memory, and most pictures are never asked for again.
     if (!old->is_popular)
-        canvas_keep_plate(old, NULL);
+        drop_plates(old);
     if (old->print && !old->film && shelved_bytes(old) <= gallery->budget_bytes)
         shelve(gallery, old);
     else
@@ -138,11 +145,12 @@ bool gallery_begin(struct gallery *gallery, struct canvas **held, struct subject
 void gallery_finish(struct gallery *gallery, struct canvas *canvas)
 {
     film_destroy(take_film(gallery, canvas));
-    canvas_keep_plate(canvas, NULL);
+    drop_plates(canvas);
 }
 
 void canvas_keep_plate(struct canvas *canvas, struct plate *plate)
 {
-    plate_release(canvas->plate);
-    canvas->plate = plate;
+    struct plate **place = &canvas->plates[finish_kind(plate->finish)];
+    plate_release(*place);
+    *place = plate;
 }

@@ -23,9 +23,9 @@ struct canvas {
     uint64_t key;
     uvec2 size;
     struct view_display display;
-    struct film *film;   // or NULL
-    struct print *print; // or NULL
-    struct plate *plate; // the last developed, or NULL
+    struct film *film;                  // or NULL
+    struct print *print;                // or NULL
+    struct plate *plates[FINISH_KINDS]; // the last developed of each kind, or NULL
     struct progress progress;
     uint32_t samples;
     uint32_t holders;

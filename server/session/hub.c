@@ -85,9 +85,8 @@ double station_saturation(const struct station *station, double now_s)
 static double load_of(const struct station *station, double now_s)
 {
     double saturation = station_saturation(station, now_s);
-    return saturation >= 1
-               ? 1e6 * saturation
-               : saturation + 1e-3 * station->session_count + 1e-2 * station->still_count;
+    return saturation >= 1 ? 1e6 * saturation
+                           : saturation + 1e-3 * station->party_count + 1e-2 * station->still_count;
 }
 
 struct station *hub_least_loaded(struct hub *hub, double now_s)
@@ -117,7 +116,8 @@ uint64_t hub_scene_key(const char *listed_name)
     return XXH3_64bits(listed_name, strlen(listed_name));
 }
 
-// A session with a worker may be on its way to any scene.
+// A session with a worker may be on its way to any scene. A room first sets aside what no longer
+// matches.
 static void refresh_sessions(void *context, enum asset_kind kind, const char *name)
 {
     struct hub *hub = context;
@@ -125,9 +125,17 @@ static void refresh_sessions(void *context, enum asset_kind kind, const char *na
     uint64_t scene_key = is_one_scene ? hub_scene_key(name) : 0;
     pthread_mutex_lock(&hub->lock);
     for (struct session *session = LIST_FIRST(&hub->sessions); session;
-         session = LIST_NEXT(session, in_hub))
-        if (!is_one_scene || session->editing || session->scene_key == scene_key)
-            session_refresh(session);
+         session = LIST_NEXT(session, in_hub)) {
+        struct party *party = session->party;
+        if (is_one_scene && !session->editing && !party->refreshing
+            && party->scene_key != scene_key)
+            continue;
+        session->is_misplaced = true;
+        if (session->seat)
+            session_call_editor(session);
+        else
+            party_refresh(party);
+    }
     pthread_mutex_unlock(&hub->lock);
 }
 
@@ -149,7 +157,8 @@ struct hub *hub_create(struct renderer *const *renderers, size_t renderer_count,
         hub->options.guess_count = hub->stations[0].device.on_cpu ? 0 : 8;
 
     bool ok = (hub->workers = pool_create(WORKER_LIMIT, err))
-              && (hub->encoders = pool_create(pool_core_count(), err));
+              && (hub->encoders = pool_create(pool_core_count(), err))
+              && (!options.has_rooms || (hub->rooms = rooms_open(catalog, member_host(hub), err)));
     for (size_t i = 0; ok && i < renderer_count; i++)
         ok = station_start(&hub->stations[i], err);
     if (ok) {
@@ -178,6 +187,7 @@ void hub_destroy(struct hub *hub)
     }
     pool_destroy(hub->encoders);
     pool_destroy(hub->workers);
+    rooms_close(hub->rooms);
     free(hub);
 }
 
@@ -187,6 +197,11 @@ enum hub_readiness hub_readiness(struct hub *hub)
     enum hub_readiness readiness = hub->readiness;
     pthread_mutex_unlock(&hub->lock);
     return readiness;
+}
+
+struct rooms *hub_rooms(const struct hub *hub)
+{
+    return hub->rooms;
 }
 
 uint32_t hub_session_limit(const struct hub *hub)

@@ -1,6 +1,7 @@
 // A hub's figures in Prometheus' text format, version 0.0.4.
 #include <inttypes.h>
 #include <stdio.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -57,6 +58,8 @@ static void print_sessions(FILE *out, const struct hub *hub)
         resting -= count;
     }
     fprintf(out, "%s{state=\"resting\"} %" PRId64 "\n", name, resting > 0 ? resting : 0);
+    print_one(out, "pathcast_parties", "gauge", "Groups of sessions that see one picture.",
+              hub->party_count);
 }
 
 static void print_devices(FILE *out, const struct hub *hub)
@@ -140,6 +143,9 @@ char *hub_metrics(struct hub *hub)
     print_counters(out, &hub->counters);
     pthread_mutex_unlock(&hub->lock);
     print_memory(out, catalog_memory(hub->catalog));
+    fprintf(out, "%s %.3f\n",
+            declare(out, "process_cpu_seconds_total", "counter", "Processor time."),
+            (double)clock() / CLOCKS_PER_SEC);
     if (fclose(out) == 0)
         return text;
     free(text);

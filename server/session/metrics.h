@@ -3,11 +3,11 @@
 
 #include <stdint.h>
 
-// Of the sessions that are awake.
+// Of the parties that are awake.
 enum { STATE_DRAGGED, STATE_YOUNG, STATE_POLISHING, STATE_BACKGROUND, STATE_COUNT };
 
 struct census {
-    uint32_t sessions[STATE_COUNT];
+    uint32_t parties[STATE_COUNT], sessions[STATE_COUNT];
     double load; // the share of the device that they need at the least
 };
 

@@ -5,17 +5,33 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "render/render.h"
+#include "stream/fit.h"
 #include "stream/pacer.h"
 #include "stream/packet.h"
 
 // How a viewer wants a film developed.
 struct finish {
     struct view_display display;
-    bool alpha;
+    bool alpha, lossless;
 };
 
-enum { PLATE_ENCODING_LIMIT = 4 };
+// Under one display.
+enum { FINISH_KINDS = 4 };
+
+static inline unsigned finish_kind(struct finish finish)
+{
+    return 2 * finish.lossless + finish.alpha;
+}
+
+// What a viewer gets of a plate.
+struct rendition {
+    struct fit fit;
+    struct encoding encoding;
+};
+
+bool rendition_equal(struct rendition a, struct rendition b);
+
+enum { PLATE_RENDITION_LIMIT = 16 };
 
 struct plate {
     atomic_uint references;
@@ -25,12 +41,18 @@ struct plate {
     double progress;
     bool final;
 
-    pthread_mutex_t lock;
-    struct {
-        struct encoding encoding;
+    pthread_mutex_t lock; // for the count, and so for which rendition is where
+    size_t kept_count;
+    atomic_size_t kept_bytes;
+    struct kept_rendition {
+        struct rendition rendition;
+        pthread_mutex_t lock; // held while the packet is made
         struct packet *packet;
-    } encodings[PLATE_ENCODING_LIMIT];
+    } kept[PLATE_RENDITION_LIMIT];
 };
+
+// The most host memory that it comes to hold, with its packets.
+size_t plate_bytes(const struct plate *plate);
 
 static inline bool display_equal(struct view_display a, struct view_display b)
 {
@@ -41,7 +63,7 @@ static inline bool display_equal(struct view_display a, struct view_display b)
 static inline bool plate_has_finish(const struct plate *plate, struct finish finish)
 {
     return plate && display_equal(plate->finish.display, finish.display)
-           && plate->finish.alpha == finish.alpha;
+           && finish_kind(plate->finish) == finish_kind(finish);
 }
 
 // Returns one reference, or NULL.
@@ -50,6 +72,7 @@ struct plate *plate_create(struct renderer *renderer, uvec2 size, struct finish 
 struct plate *plate_retain(struct plate *plate);
 void plate_release(struct plate *plate); // accepts NULL
 
-// A reference to the whole picture in that encoding, which is made once. NULL on failure.
-struct packet *plate_packet(struct plate *plate, struct encoding encoding, struct pool *pool,
+// A reference to a rendition's packet, which is made once while the plate has room for it. NULL on
+// failure.
+struct packet *plate_packet(struct plate *plate, struct rendition rendition, struct pool *pool,
                             struct error *err);

@@ -6,23 +6,26 @@
 
 #include "base/json.h"
 #include "base/nearest.h"
+#include "room/room.h"
 #include "session/session.h"
 
 static const double LARGEST_EXACT_INTEGER = 9007199254740991.0;
 
-static const char *const TYPE_NAMES[] = {"open", "patch", "resize", "ack", "stream", "pick", NULL};
-static const char *const TYPE_FIELDS[][6] = {
-    [REQUEST_OPEN] = {"type", "id", "view", "size", "stream"},
-    [REQUEST_PATCH] = {"type", "id", "view"},
+static const char *const TYPE_NAMES[] = {"open",   "patch", "resize",  "ack",
+                                         "stream", "pick",  "overlay", NULL};
+static const char *const TYPE_FIELDS[][7] = {
+    [REQUEST_OPEN] = {"type", "id", "view", "size", "stream", "room"},
+    [REQUEST_PATCH] = {"type", "id", "view", "gesture", "serial"},
     [REQUEST_RESIZE] = {"type", "id", "size"},
     [REQUEST_ACK] = {"type", "frame"},
     [REQUEST_STREAM] = {"type", "stream"},
     [REQUEST_PICK] = {"type", "id", "at"},
+    [REQUEST_OVERLAY] = {"type", "id", "view"},
 };
 // All but the last are booleans.
-static const char *const OPTION_NAMES[] = {"paused",     "fullSize",          "regions", "alpha",
-                                           "background", "maxBytesPerSecond", NULL};
-enum { OPTION_RATE = 5, LEAST_RATE = 1000 };
+static const char *const OPTION_NAMES[] = {"paused",     "fullSize", "regions",           "alpha",
+                                           "background", "lossless", "maxBytesPerSecond", NULL};
+enum { OPTION_RATE = 6, LEAST_RATE = 1000 };
 
 static const cJSON *field(const struct request *request, const char *name)
 {
@@ -67,8 +70,9 @@ static bool read_type(struct request *request, struct error *err)
     if (!name)
         return fail(err, "a message needs a type: \"open\", \"patch\", \"resize\", \"pick\", "
                          "\"ack\" or \"stream\"");
-    size_t type;
-    if (!find_name(&type, TYPE_NAMES, name, "message type", err))
+    enum room_message kind = room_message_kind(name);
+    size_t type = kind == ROOM_MESSAGE_SIGNAL ? REQUEST_SIGNAL : REQUEST_ROOM;
+    if (kind == ROOM_MESSAGE_NONE && !find_name(&type, TYPE_NAMES, name, "message type", err))
         return false;
     request->type = (enum request_type)type;
     return true;
@@ -104,7 +108,12 @@ static bool read_size(struct request *request, struct error *err)
 static bool read_view(struct request *request, struct error *err)
 {
     request->view = field(request, "view");
-    if (!request->view && request->type == REQUEST_OPEN)
+    request->room = field(request, "room");
+    if (request->room && request->view)
+        return fail(err, "an \"open\" with a room has no view: the room's is shown");
+    if (request->type == REQUEST_OPEN
+            ? !request->view
+            : request->type == REQUEST_OVERLAY && cJSON_IsNull(request->view))
         return true;
     return cJSON_IsObject(request->view) || fail(err, "view must be an object");
 }
@@ -151,8 +160,8 @@ static bool read_options(const struct request *request, struct error *err)
 
 void request_apply_options(const struct request *request, struct stream_options *options)
 {
-    bool *flags[] = {&options->paused, &options->full_size, &options->regions, &options->alpha,
-                     &options->background};
+    bool *flags[] = {&options->paused, &options->full_size,  &options->regions,
+                     &options->alpha,  &options->background, &options->lossless};
     for (size_t i = 0; OPTION_NAMES[i]; i++) {
         const cJSON *item =
             cJSON_GetObjectItemCaseSensitive(field(request, "stream"), OPTION_NAMES[i]);
@@ -171,6 +180,7 @@ static bool read_fields(struct request *request, struct error *err)
     case REQUEST_STREAM:
         return read_options(request, err);
     case REQUEST_PATCH:
+    case REQUEST_OVERLAY:
         return read_view(request, err);
     case REQUEST_RESIZE:
         return read_size(request, err);
@@ -188,8 +198,9 @@ static bool read_request(struct request *request, const char *text, size_t size,
         return false;
     if (!cJSON_IsObject(request->json))
         return fail(err, "a message must be a JSON object");
-    return read_id(request, err) && read_type(request, err) && check_fields(request, err)
-           && read_fields(request, err);
+    return read_id(request, err) && read_type(request, err)
+           && (request->type >= REQUEST_ROOM
+               || (check_fields(request, err) && read_fields(request, err)));
 }
 
 struct request *request_parse(const char *text, size_t size, bool binary)

@@ -11,6 +11,9 @@ enum request_type {
     REQUEST_ACK,
     REQUEST_STREAM,
     REQUEST_PICK,
+    REQUEST_OVERLAY,
+    REQUEST_ROOM, // the room checks these two
+    REQUEST_SIGNAL,
     REQUEST_REFRESH, // the server's own
     REQUEST_REFUSED
 };
@@ -19,7 +22,7 @@ struct request {
     struct request *next;
     enum request_type type;
     struct message_id id;
-    const cJSON *view; // or NULL
+    const cJSON *view, *room; // or NULL
     uvec2 size;
     vec2 at;
     uint64_t frame;

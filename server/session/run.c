@@ -4,15 +4,16 @@
 #include "base/clock.h"
 #include "session/state.h"
 
-// A bid needs up to two tasks: one to trace, and one to develop under another display.
+// A bid is sure of two tasks: one to trace, and one to develop under another display. A party that
+// wants several finishes gets those that are spare.
 struct run {
     struct station *station;
-    size_t task_count;
+    size_t task_count, spare_count;
     struct render_task tasks[RENDER_TASK_LIMIT];
     struct step {
         struct canvas *canvas;
-        struct plate *plate;   // or NULL
-        struct session *payer; // or NULL
+        struct plate *plate; // or NULL
+        struct party *payer; // or NULL
         enum rank rank;
     } steps[RENDER_TASK_LIMIT]; // one for each task
 };
@@ -73,29 +74,22 @@ static bool plan_tracing(struct run *run, struct canvas *canvas, const struct bi
     return true;
 }
 
-static struct plate *planned_plate(const struct run *run, const struct session *session)
+static bool is_planned(const struct run *run, const struct canvas *canvas, struct finish finish)
 {
     for (const struct step *step = run->steps; step < run->steps + run->task_count; step++)
-        if (step->canvas == session->easel.canvas
-            && plate_has_finish(step->plate, easel_finish(session)))
-            return step->plate;
-    return NULL;
+        if (step->canvas == canvas && plate_has_finish(step->plate, finish))
+            return true;
+    return false;
 }
 
-static bool plan_frame(struct run *run, const struct bid *bid, struct error *err)
+static bool plan_plate(struct run *run, const struct bid *bid, struct canvas *canvas,
+                       struct finish finish, struct error *err)
 {
-    const struct session *session = bid->owner;
-    struct canvas *canvas = session->easel.canvas;
-    struct render_task *task = canvas->task;
-    uint64_t paths = canvas->progress.paths_traced + (task ? task->path_budget : 0);
-    if (!easel_wants_frame(session, (uint32_t)(paths / canvas->progress.pixel_count))
-        || planned_plate(run, session))
-        return true;
-    struct finish finish = easel_finish(session);
     struct plate *plate =
         plate_create(run->station->renderer, canvas->size, finish, canvas->print != NULL, err);
     if (!plate)
         return false;
+    struct render_task *task = canvas->task;
     if (!task || task->print || task->picture || !display_equal(task->display, finish.display))
         task = add_task(run, canvas, bid, finish.display);
     task->picture = &plate->picture;
@@ -103,16 +97,33 @@ static bool plan_frame(struct run *run, const struct bid *bid, struct error *err
     return true;
 }
 
+static bool plan_frames(struct run *run, const struct bid *bid, struct error *err)
+{
+    const struct party *party = bid->owner;
+    struct canvas *canvas = party->easel.canvas;
+    uint64_t paths = canvas->progress.paths_traced + (canvas->task ? canvas->task->path_budget : 0);
+    struct finish finishes[FINISH_KINDS];
+    size_t count =
+        easel_wanted_finishes(party, (uint32_t)(paths / canvas->progress.pixel_count), finishes);
+    for (size_t i = 0; i < count && (i == 0 || run->spare_count > 0); i++) {
+        run->spare_count -= i > 0;
+        if (!is_planned(run, canvas, finishes[i])
+            && !plan_plate(run, bid, canvas, finishes[i], err))
+            return false;
+    }
+    return true;
+}
+
 static void plan_bid(struct run *run, const struct bid *bid, double run_s)
 {
-    struct session *session = bid->owner;
+    struct party *party = bid->owner;
     struct error err;
-    if (!session && !plan_tracing(run, run->station->scout.canvas, bid, run_s, &err))
+    if (!party && !plan_tracing(run, run->station->scout.canvas, bid, run_s, &err))
         scout_dismiss(run->station);
-    if (session
-        && !(plan_tracing(run, session->easel.canvas, bid, run_s, &err)
-             && plan_frame(run, bid, &err)))
-        easel_fail(session, &err);
+    if (party
+        && !(plan_tracing(run, party->easel.canvas, bid, run_s, &err)
+             && plan_frames(run, bid, &err)))
+        easel_fail(party, &err);
 }
 
 static void learn_costs(struct station *station, const struct step *step,
@@ -162,28 +173,28 @@ static void finish_step(struct station *station, const struct step *step,
     canvas_keep_plate(canvas, plate_retain(step->plate));
 }
 
-static void finish_bid(const struct run *run, struct session *session)
+static void finish_bid(const struct run *run, struct party *party)
 {
-    const struct canvas *canvas = session->easel.canvas;
-    session->easel.served_s = run->station->now_s;
-    if (session->easel.is_finished || !canvas->samples)
-        return;
+    const struct canvas *canvas = party->easel.canvas;
+    party->easel.served_s = run->station->now_s;
     // Where the film has just become final, that frame is a moment away.
-    if (!session->easel.is_shown || !canvas->film
-        || !film_status(canvas->film, run->station->final_samples).final)
-        easel_offer(session, planned_plate(run, session));
+    if (party->easel.is_shown && canvas->film
+        && film_status(canvas->film, run->station->final_samples).final)
+        return;
+    for (const struct step *step = run->steps; step < run->steps + run->task_count; step++)
+        if (step->canvas == canvas)
+            easel_offer(party, step->plate);
 }
 
 // The films are in no known state, so all who hold one of them give it up.
 static void fail_run(const struct run *run, const struct error *err)
 {
     struct station *station = run->station;
-    for (struct session *session = TAILQ_FIRST(&station->awake); session;
-         session = TAILQ_NEXT(session, link))
+    for (struct party *party = TAILQ_FIRST(&station->awake); party; party = TAILQ_NEXT(party, link))
         for (size_t i = 0; i < run->task_count; i++)
-            if (session->easel.canvas == run->steps[i].canvas) {
-                easel_fail(session, err);
-                easel_put_away(session);
+            if (party->easel.canvas == run->steps[i].canvas) {
+                easel_fail(party, err);
+                easel_put_away(party);
                 break;
             }
     scout_dismiss(station);
@@ -203,6 +214,7 @@ void run_bids(struct station *station, struct bid *bids, size_t count, double ru
 {
     struct run run = {.station = station};
     count = bind_bids(bids, count);
+    run.spare_count = RENDER_TASK_LIMIT - 2 * count;
     for (size_t i = 0; i < count; i++)
         plan_bid(&run, &bids[i], run_s);
 

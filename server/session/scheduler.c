@@ -1,5 +1,5 @@
 // The thread that drives one device. It holds the hub's lock except while the device works, and
-// waits for nothing else. It looks only at sessions that are awake, and only it puts one to sleep.
+// waits for nothing else. It looks only at parties that are awake, and only it puts one to sleep.
 #include <math.h>
 
 #include "base/clock.h"
@@ -14,20 +14,15 @@ struct round {
     double wake_s;
 };
 
-static void put_to_sleep(struct session *session)
+static void put_to_sleep(struct party *party)
 {
-    struct station *station = session->station;
-    if (session->easel.is_finished && session->easel.canvas && !session->failed)
-        station->scout.visitor = session;
-    easel_put_away(session);
-    TAILQ_REMOVE(&station->awake, session, link);
-    session->is_awake = false;
-    if (!session->closed || session->editing || session->encoding)
-        return;
-    if (station->scout.visitor == session)
-        station->scout.visitor = NULL;
-    station->session_count--;
-    pool_submit(session->hub->workers, &session->disposal);
+    struct station *station = party->station;
+    if (party->easel.canvas && party->easel.canvas->print && !party->failed)
+        station->scout.visitor = party;
+    easel_put_away(party);
+    TAILQ_REMOVE(&station->awake, party, link);
+    party->is_awake = false;
+    party_retire(party);
 }
 
 static void note_wish(struct round *round, struct wish wish)
@@ -45,13 +40,13 @@ static void gather_bids(struct round *round, struct station *station)
     round->wake_s = INFINITY;
     station->now_s = clock_now_s();
     station->round++;
-    for (struct session *session = TAILQ_FIRST(&station->awake), *next; session; session = next) {
-        next = TAILQ_NEXT(session, link);
-        struct wish wish =
-            session->closed ? (struct wish){.kind = WISH_SLEEP} : easel_review(session, &census);
+    for (struct party *party = TAILQ_FIRST(&station->awake), *next; party; party = next) {
+        next = TAILQ_NEXT(party, link);
+        party_sweep(party);
+        struct wish wish = easel_review(party, &census);
         note_wish(round, wish);
         if (wish.kind == WISH_SLEEP)
-            put_to_sleep(session);
+            put_to_sleep(party);
     }
     fading_follow(&station->saturation, station->census.load, station->now_s);
     station->census = census;
@@ -96,7 +91,7 @@ void *scheduler_run(void *context)
     pthread_mutex_lock(&station->hub->lock);
     for (;;) {
         gather_bids(&round, station);
-        if (station->hub->stopping && station->session_count + station->still_count == 0
+        if (station->hub->stopping && station->hub->party_count + station->still_count == 0
             && !station->scout.is_out)
             break;
         if (round.bid_count == 0) {

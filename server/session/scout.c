@@ -66,14 +66,17 @@ void scout_dismiss(struct station *station)
 static void set_out(struct station *station)
 {
     struct scout *scout = &station->scout;
-    const struct session *visitor = scout->visitor;
+    struct party *visitor = scout->visitor;
     scout->visitor = NULL;
-    if (visitor->editing || visitor->is_awake
-        || !(scout->view = cJSON_Duplicate(visitor->draft.offer.asked.document, true)))
+    if (visitor->is_awake || pthread_mutex_trylock(&visitor->lock) != 0)
+        return;
+    scout->view = cJSON_Duplicate(visitor->draft.offer.asked.document, true);
+    scout->size = visitor->draft.format.size;
+    scout->grant = visitor->draft.grant;
+    pthread_mutex_unlock(&visitor->lock);
+    if (!scout->view)
         return;
     scout_dismiss(station);
-    scout->size = visitor->draft.size;
-    scout->grant = visitor->grant;
     scout->is_out = true;
     scout->task = (struct pool_task){.run = make_subjects, .context = station};
     pool_submit(station->hub->workers, &scout->task);

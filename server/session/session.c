@@ -11,27 +11,21 @@ static bool join_hub(struct session *session, struct error *err)
     bool is_full = hub->open_count >= hub->options.session_limit;
     double now_s = clock_now_s();
     struct station *station = hub_least_loaded(hub, now_s);
-    session->station = is_full || station_saturation(station, now_s) >= 1 ? NULL : station;
-    hub->counters.refused += !session->station;
-    if (session->station) {
+    bool is_busy = is_full || station_saturation(station, now_s) >= 1;
+    hub->counters.refused += is_busy;
+    struct party *party = is_busy ? NULL : party_create(station, NULL, true, err);
+    if (party) {
+        party_admit(party, session);
         LIST_INSERT_HEAD(&hub->sessions, session, in_hub);
         hub->open_count++;
-        session->station->session_count++;
     }
     pthread_mutex_unlock(&hub->lock);
     if (is_full)
         return fail_as(err, ERROR_BUSY, "the server is full: its limit of sessions is %u",
                        hub->options.session_limit);
-    return session->station
-           || fail_as(err, ERROR_BUSY, "the server is busy with the visitors that it has");
-}
-
-void session_wake(struct session *session)
-{
-    if (!session->is_awake)
-        TAILQ_INSERT_TAIL(&session->station->awake, session, link);
-    session->is_awake = true;
-    pthread_cond_signal(&session->station->changed);
+    if (is_busy)
+        return fail_as(err, ERROR_BUSY, "the server is busy with the visitors that it has");
+    return party != NULL;
 }
 
 struct session *session_open(struct hub *hub, struct access_grant grant,
@@ -63,7 +57,7 @@ void session_close(struct session *session)
     session->closed = true;
     LIST_REMOVE(session, in_hub);
     hub->open_count--;
-    session_wake(session);
+    party_wake(session->party);
     pthread_mutex_unlock(&hub->lock);
 }
 
@@ -99,21 +93,21 @@ struct request *session_take_request(struct session *session)
 void session_destroy(void *context)
 {
     struct session *session = context;
+    room_leave(session->seat);
     while (session->requests)
         request_destroy(session_take_request(session));
     while (session->messages)
         message_destroy(dequeue_message(session));
     screen_clear(&session->shipment.screen);
-    shot_release(session->newest.subject.shot);
-    free(session->newest.hotspots);
-    free(session->easel.edit.hotspots);
-    offer_destroy(&session->draft.offer);
+    cJSON_Delete(session->overlay);
     free(session);
 }
 
 void session_post(struct session *session, struct message *message)
 {
-    if (message) {
+    if (session->dismissed) {
+        message_destroy(message);
+    } else if (message) {
         *session->messages_end = message;
         session->messages_end = &message->next;
         session->backlog_bytes += message_cost_bytes(message);
@@ -124,23 +118,18 @@ void session_post(struct session *session, struct message *message)
         session->listener.wake(session->listener.context);
 }
 
-static void call_editor(struct session *session)
+void session_send(struct session *session, struct message *message)
+{
+    pthread_mutex_lock(&session->hub->lock);
+    session_post(session, message);
+    pthread_mutex_unlock(&session->hub->lock);
+}
+
+void session_call_editor(struct session *session)
 {
     if (!session->editing)
         pool_submit(session->hub->workers, &session->edit_task);
     session->editing = true;
-}
-
-bool session_wants_refresh(const struct session *session)
-{
-    return session->is_stale && !session->pacer.options.paused && !session->closed;
-}
-
-void session_refresh(struct session *session)
-{
-    session->is_stale = true;
-    if (session_wants_refresh(session))
-        call_editor(session);
 }
 
 static void enqueue_request(struct session *session, struct request *request)
@@ -148,39 +137,64 @@ static void enqueue_request(struct session *session, struct request *request)
     *session->requests_end = request;
     session->requests_end = &request->next;
     session->backlog_bytes += request->cost_bytes;
-    call_editor(session);
+    session_call_editor(session);
+}
+
+static void set_options(struct session *session, const struct request *request)
+{
+    bool was_full_size = session->pacer.options.full_size;
+    request_apply_options(request, &session->pacer.options);
+    if (session->pacer.options.full_size != was_full_size) {
+        session->is_misplaced = true;
+        session_call_editor(session);
+    }
+    party_resume(session->party);
 }
 
 // Acknowledgements and options do not wait their turn, so they work while another scene loads.
 static bool steer_stream(struct session *session, struct request *request)
 {
-    if (request->type == REQUEST_STREAM || request->type == REQUEST_OPEN) {
-        request_apply_options(request, &session->pacer.options);
-        session_wake(session);
-        if (session_wants_refresh(session))
-            call_editor(session);
-    }
-    if (request->type != REQUEST_ACK)
-        return request->type == REQUEST_STREAM;
-    if (!pacer_acknowledge(&session->pacer, request->frame, clock_now_s(), &request->refusal)) {
-        request->type = REQUEST_REFUSED;
+    if (request->type == REQUEST_STREAM || request->type == REQUEST_OPEN)
+        set_options(session, request);
+    else if (request->type != REQUEST_ACK)
         return false;
-    }
-    session_wake(session);
-    return true;
+    else if (!pacer_acknowledge(&session->pacer, request->frame, clock_now_s(), &request->refusal))
+        request->type = REQUEST_REFUSED;
+    member_report(session);
+    party_wake(session->party);
+    return request->type == REQUEST_STREAM || request->type == REQUEST_ACK;
+}
+
+// Nor do pointers, once the session has its seat.
+static bool relay(struct session *session, struct request *request)
+{
+    if (request->type != REQUEST_SIGNAL)
+        return false;
+    pthread_mutex_lock(&session->hub->lock);
+    struct seat *seat = session->seat;
+    pthread_mutex_unlock(&session->hub->lock);
+    bool is_relayed = seat && room_signal(seat, request->json, &request->refusal);
+    if (seat && !is_relayed)
+        request->type = REQUEST_REFUSED;
+    return is_relayed;
 }
 
 void session_receive(struct session *session, const char *text, size_t size, bool binary)
 {
     struct request *request = request_parse(text, size, binary);
-    pthread_mutex_lock(&session->hub->lock);
-    if (!request)
-        session_post(session, NULL);
-    else if (steer_stream(session, request))
+    if (!request) {
+        session_send(session, NULL);
+        return;
+    }
+    bool is_done = relay(session, request);
+    if (!is_done) {
+        pthread_mutex_lock(&session->hub->lock);
+        if (!(is_done = steer_stream(session, request)))
+            enqueue_request(session, request);
+        pthread_mutex_unlock(&session->hub->lock);
+    }
+    if (is_done)
         request_destroy(request);
-    else
-        enqueue_request(session, request);
-    pthread_mutex_unlock(&session->hub->lock);
 }
 
 struct session_status session_poll(struct session *session)
@@ -188,7 +202,8 @@ struct session_status session_poll(struct session *session)
     pthread_mutex_lock(&session->hub->lock);
     struct session_status status = {.has_message = session->messages != NULL,
                                     .backlogged = session->backlog_bytes > BACKLOG_LIMIT_BYTES,
-                                    .broken = session->broken};
+                                    .broken = session->broken,
+                                    .dismissed = session->dismissed && !session->messages};
     pthread_mutex_unlock(&session->hub->lock);
     return status;
 }
@@ -201,7 +216,7 @@ struct message *session_take_message(struct session *session)
     if (message && message->is_frame) {
         session->hub->counters.frames++;
         pacer_sent(&session->pacer, message->size, clock_now_s());
-        session_wake(session);
+        party_wake(session->party);
     }
     pthread_mutex_unlock(&session->hub->lock);
     return message;

@@ -19,6 +19,7 @@ struct hub_options {
     uint32_t final_samples;     // 0 for the device's
     uint32_t picture_cache_mib; // on each device; or HUB_BY_DEVICE
     uint32_t guess_count;       // variants rendered ahead of a visitor; or HUB_BY_DEVICE
+    bool has_rooms;             // which are kept beside the catalog's store
 };
 
 // A hub holds the sessions, and for each of up to HUB_STATION_LIMIT renderers the one thread that
@@ -34,6 +35,7 @@ enum hub_readiness { HUB_LOADING, HUB_READY, HUB_FAILED };
 // How far the first scene is. Any thread.
 enum hub_readiness hub_readiness(struct hub *hub);
 uint32_t hub_session_limit(const struct hub *hub);
+struct rooms *hub_rooms(const struct hub *hub); // or NULL
 
 // In Prometheus' text format, for free(). NULL when out of memory. Any thread.
 char *hub_metrics(struct hub *hub);
@@ -61,6 +63,7 @@ struct session_status {
     bool has_message;
     bool backlogged; // stop reading from the client, so that memory stays bounded
     bool broken;     // a message was lost for want of memory: close the session
+    bool dismissed;  // its room has put it out, and it has had its last message: close it
 };
 
 struct session_status session_poll(struct session *session);

@@ -7,4 +7,5 @@
 struct encoding {
     int quality;      // JPEG's, 1 to 100
     bool full_chroma; // the picture is to be developed as 4:4:4, and otherwise as 4:2:0
+    bool lossless;    // it is to be developed as RGB instead, and becomes a PNG
 };

@@ -33,11 +33,17 @@ static char *print_object(cJSON *object, bool complete)
     return text;
 }
 
+struct message *message_text(const char *text, size_t size)
+{
+    struct message *message = message_create(size, false);
+    if (message)
+        memcpy(message->data, text, size);
+    return message;
+}
+
 static struct message *wrap_text(char *text)
 {
-    struct message *message = text ? message_create(strlen(text), false) : NULL;
-    if (message)
-        memcpy(message->data, text, message->size);
+    struct message *message = text ? message_text(text, strlen(text)) : NULL;
     free(text);
     return message;
 }
@@ -53,6 +59,11 @@ static bool add_item(cJSON *object, const char *key, cJSON *item)
 static bool add_id(cJSON *object, const char *key, const struct message_id *id)
 {
     return cJSON_AddRawToObject(object, key, id && *id->json ? id->json : "null");
+}
+
+static bool add_seq(cJSON *object, const struct revision *revision, uint64_t seq)
+{
+    return !revision->is_in_room || cJSON_AddNumberToObject(object, "seq", (double)seq);
 }
 
 // Only what differs from a level pinhole camera in perspective, so that a client that sends the
@@ -142,7 +153,8 @@ struct message *message_applied(const struct answer *answer)
     cJSON *object = answer_describe(answer);
     bool ok = add_answer(object, "applied", answer)
               && cJSON_AddBoolToObject(object, "restarted", answer->restarted)
-              && cJSON_AddBoolToObject(object, "shown", answer->shown);
+              && cJSON_AddBoolToObject(object, "shown", answer->shown)
+              && add_seq(object, answer->revision, answer->room_seq);
     return wrap_text(print_object(object, ok));
 }
 
@@ -180,6 +192,7 @@ static char *print_header(const struct frame_header *header, const struct packet
               && add_camera(object, &header->revision.camera)
               && (!header->hotspots || cJSON_AddRawToObject(object, "hotspots", header->hotspots))
               && add_id(object, "patch", &header->revision.id)
+              && add_seq(object, &header->revision, header->revision.room_seq)
               && cJSON_AddNumberToObject(object, "samples", header->samples)
               && cJSON_AddNumberToObject(object, "width", header->size.x)
               && cJSON_AddNumberToObject(object, "height", header->size.y)

@@ -28,6 +28,9 @@ struct revision {
     uint64_t number;
     struct message_id id; // the last that it shows
     struct view_camera camera;
+    uvec2 size;
+    bool is_in_room;
+    uint64_t room_seq; // the last edit there that it shows
 };
 
 // What `opened`, `applied` and `changed` say.
@@ -39,6 +42,7 @@ struct answer {
     const char *const *clamped;
     // Only in `applied`.
     bool restarted, shown;
+    uint64_t room_seq;
     // Only in `opened`.
     uvec2 size;
     uint32_t final_samples;
@@ -67,6 +71,7 @@ struct message *message_changed(const struct answer *answer);
 struct message *message_picked(const struct message_id *id, cJSON *hit);             // deletes it
 struct message *message_error(const struct message_id *id, const struct error *err); // id or NULL
 struct message *message_progress(const struct message_id *id, const char *stage);
+struct message *message_text(const char *text, size_t size);
 struct message *message_frame(const struct frame_header *header, const struct packet *packet);
 
 void message_destroy(struct message *message); // accepts NULL

@@ -12,16 +12,21 @@
 static const double HEADER_BYTES = 900, PIXEL_EXPONENT = 0.8, TYPICAL_DETAIL = 1,
                     LEAST_DETAIL = 0.1;
 
-enum grade { ROUGHEST, ROUGH, FAIR, GOOD, DRAFT, POLISHED, THRIFTY_FINAL, FINAL };
+enum grade { ROUGHEST, ROUGH, FAIR, GOOD, DRAFT, POLISHED, THRIFTY_FINAL, FINAL, LOSSLESS };
 
 static const struct {
     struct encoding encoding;
     double weight;
 } GRADES[] = {
-    [ROUGHEST] = {{20, false}, 0.41},    [ROUGH] = {{30, false}, 0.49},
-    [FAIR] = {{45, false}, 0.59},        [GOOD] = {{60, false}, 0.69},
-    [DRAFT] = {{80, false}, 1},          [POLISHED] = {{88, false}, 1.33},
-    [THRIFTY_FINAL] = {{85, true}, 1.5}, [FINAL] = {{92, true}, 2.1},
+    [ROUGHEST] = {{.quality = 20}, 0.41},
+    [ROUGH] = {{.quality = 30}, 0.49},
+    [FAIR] = {{.quality = 45}, 0.59},
+    [GOOD] = {{.quality = 60}, 0.69},
+    [DRAFT] = {{.quality = 80}, 1},
+    [POLISHED] = {{.quality = 88}, 1.33},
+    [THRIFTY_FINAL] = {{85, .full_chroma = true}, 1.5},
+    [FINAL] = {{92, .full_chroma = true}, 2.1},
+    [LOSSLESS] = {{100, true, true}, 10},
 };
 
 static double pixels_of(struct pacer_offer offer)
@@ -129,6 +134,8 @@ static enum grade finest_within(const struct pacer *pacer, struct pacer_offer of
 
 static enum grade grade_of(const struct pacer *pacer, struct pacer_offer offer)
 {
+    if (offer.final && pacer->options.lossless)
+        return LOSSLESS;
     if (offer.final)
         return pacer->options.max_bytes_per_s ? THRIFTY_FINAL : FINAL;
     if (is_edit(pacer, offer))
@@ -151,8 +158,14 @@ struct encoding pacer_encoding(const struct pacer *pacer, struct pacer_offer off
 struct pacer_offer pacer_choose(const struct pacer *pacer, struct pacer_offer offer)
 {
     if (offer.final && (is_edit(pacer, offer) || is_draft(pacer, offer)))
-        offer.final = seconds_of(pacer, offer) <= DRAFT_S;
+        offer.final = !pacer->options.lossless && seconds_of(pacer, offer) <= DRAFT_S;
     return offer;
+}
+
+bool pacer_is_finished(const struct pacer *pacer, uint64_t revision)
+{
+    return pacer->shown.revision == revision && pacer->shown.final
+           && (pacer->shown_lossless || !pacer->options.lossless);
 }
 
 bool pacer_is_news(const struct pacer *pacer, struct pacer_offer offer)
@@ -162,7 +175,7 @@ bool pacer_is_news(const struct pacer *pacer, struct pacer_offer offer)
     if (is_edit(pacer, offer))
         return true;
     if (pacer->shown.final)
-        return false;
+        return offer.final && !pacer_is_finished(pacer, offer.revision);
     if (offer.final || pixels_of(offer) != pixels_of(pacer->shown))
         return offer.final || is_draft(pacer, offer);
     // A film that was given up during a pause begins again with fewer samples.
@@ -255,6 +268,7 @@ uint64_t pacer_issue(struct pacer *pacer, struct pacer_offer offer, double now_s
     }
     pacer->shown = offer;
     pacer->shown_rough = grade < FAIR;
+    pacer->shown_lossless = pacer->lessons[index].is_lossless = grade == LOSSLESS;
     pacer->shown_s = now_s;
     pacer->issued++;
     forecast(pacer);
@@ -267,7 +281,8 @@ void pacer_sent(struct pacer *pacer, size_t bytes, double now_s)
     size_t index = pacer->sent++ - pacer->acknowledged;
     pacer->flight[index] = (struct link_frame){now_s, bytes};
     double detail = ((double)bytes - HEADER_BYTES) / pacer->lessons[index].weight;
-    if (pacer->lessons[index].is_typical || detail > pacer->detail)
+    if (pacer->lessons[index].is_typical
+        || (detail > pacer->detail && !pacer->lessons[index].is_lossless))
         pacer->detail =
             fmax(pacer->detail > 0 ? (pacer->detail + detail) / 2 : detail, LEAST_DETAIL);
     if (pacer->sent == pacer->edit_frame)

@@ -11,7 +11,7 @@
 enum { PACER_WINDOW = 8 };
 
 struct stream_options {
-    bool paused, full_size, regions, alpha, background;
+    bool paused, full_size, regions, alpha, background, lossless;
     uint32_t max_bytes_per_s; // 0 for no cap
 };
 
@@ -32,14 +32,16 @@ struct pacer {
     // The unacknowledged frames, oldest first. Bytes and times are guesses until they are sent.
     struct link_frame flight[PACER_WINDOW];
     struct {
-        double weight;   // its expected bytes for each unit of `detail`
+        double weight; // its expected bytes for each unit of `detail`
+        bool is_lossless;
         bool is_typical; // it is whole, and about as noisy as an edit's first frame
     } lessons[PACER_WINDOW];
 
     struct pacer_offer shown; // the last issued
     bool shown_rough;         // it was encoded for motion, and coarsely
-    double shown_s, edit_s;   // when that was, and when the first frame of its revision was
-    double detail;            // how costly these pictures are to encode; 0 until one is sent
+    bool shown_lossless;
+    double shown_s, edit_s; // when that was, and when the first frame of its revision was
+    double detail;          // how costly these pictures are to encode; 0 until one is sent
     uint64_t motion_pixels;
     double free_s, overdue_s; // when the link can take a frame; when it seems to have stalled
     double paid_s;            // when the cap on bytes will have made up for all that was sent
@@ -51,12 +53,15 @@ struct pacer {
 // The most pixels that the first frame of an edit should have. UINT64_MAX with `full_size`.
 uint64_t pacer_motion_pixels(const struct pacer *pacer);
 
+// Whether it has been issued the last frame that it wants of that revision.
+bool pacer_is_finished(const struct pacer *pacer, uint64_t revision);
+
 // Whether the offer adds to what the viewer has been issued.
 bool pacer_is_news(const struct pacer *pacer, struct pacer_offer offer);
 
 // The offer to make of a finished picture. Where the link would take long over the final frame and
-// the viewer has no full-size one yet, `final` is cleared, so that a lighter draft goes first. The
-// same picture is then offered again.
+// the viewer has no full-size one yet, `final` is cleared, so that a lighter draft goes first, as
+// one always does before a lossless frame. The same picture is then offered again.
 struct pacer_offer pacer_choose(const struct pacer *pacer, struct pacer_offer offer);
 
 // When to issue it: now_s or earlier for now, or INFINITY if not before an acknowledgement or a

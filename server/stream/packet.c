@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "image/encode.h"
 #include "stream/jpeg.h"
 
 // The pool's own limit on threads decides how many strips are encoded at once.
@@ -10,13 +11,13 @@ enum { STRIP_LIMIT = 16 };
 
 struct part {
     struct region region;
-    bool alpha;
+    const char *kind;
     size_t size_bytes;
 };
 
 struct packet {
     atomic_uint references;
-    bool is_whole;
+    bool is_plain; // one whole colour JPEG
     struct part parts[2 * SCREEN_REGION_LIMIT];
     size_t part_count;
     struct bytes payload;
@@ -32,8 +33,8 @@ static bool add_part(struct packet *packet, const struct picture *picture,
     memcpy(longer.data, earlier.data, earlier.size);
     free(earlier.data);
     packet->payload = longer;
-    packet->parts[packet->part_count++] =
-        (struct part){options.region, options.alpha, longer.size - earlier.size};
+    packet->parts[packet->part_count++] = (struct part){
+        options.region, options.alpha ? "alpha" : "color", longer.size - earlier.size};
     return true;
 }
 
@@ -49,6 +50,26 @@ static bool add_region(struct packet *packet, const struct picture *picture, str
            && (!picture->planes[ALPHA_PLANE] || add_part(packet, picture, alpha, pool, err));
 }
 
+static bool add_jpegs(struct packet *packet, const struct picture *picture, int quality,
+                      const struct screen_changes *changes, struct pool *pool, struct error *err)
+{
+    // Even an empty payload has an address, as memcpy requires.
+    bool ok = allocate(packet->payload.data, 0, err);
+    for (size_t i = 0; ok && i < changes->count; i++)
+        ok = add_region(packet, picture, changes->regions[i], quality, pool, err);
+    return ok;
+}
+
+static bool add_png(struct packet *packet, const struct picture *picture, struct pool *pool,
+                    struct error *err)
+{
+    struct image image = {picture->size.x, picture->size.y, IMAGE_RGBA8, picture->planes[0]};
+    bool ok = image_encode(&packet->payload, &image, "frame.png", pool, err);
+    packet->parts[packet->part_count++] =
+        (struct part){region_whole(picture), "png", packet->payload.size};
+    return ok;
+}
+
 struct packet *packet_encode(const struct picture *picture, struct encoding encoding,
                              const struct screen_changes *changes, struct pool *pool,
                              struct error *err)
@@ -59,12 +80,9 @@ struct packet *packet_encode(const struct picture *picture, struct encoding enco
     if (!allocate(packet, 1, err))
         return NULL;
     packet->references = 1;
-    packet->is_whole = changes->is_whole;
-    // Even an empty payload has an address, as memcpy requires.
-    bool ok = allocate(packet->payload.data, 0, err);
-    for (size_t i = 0; ok && i < changes->count; i++)
-        ok = add_region(packet, picture, changes->regions[i], encoding.quality, pool, err);
-    if (ok)
+    packet->is_plain = changes->is_whole && !encoding.lossless && !picture->planes[ALPHA_PLANE];
+    if (encoding.lossless ? add_png(packet, picture, pool, err)
+                          : add_jpegs(packet, picture, encoding.quality, changes, pool, err))
         return packet;
     packet_release(packet);
     return NULL;
@@ -92,8 +110,7 @@ struct bytes packet_payload(const struct packet *packet)
 static bool describe_part(const struct part *part, cJSON *parts)
 {
     cJSON *json = cJSON_CreateObject();
-    return cJSON_AddItemToArray(parts, json)
-           && cJSON_AddStringToObject(json, "kind", part->alpha ? "alpha" : "color")
+    return cJSON_AddItemToArray(parts, json) && cJSON_AddStringToObject(json, "kind", part->kind)
            && cJSON_AddNumberToObject(json, "x", part->region.corner.x)
            && cJSON_AddNumberToObject(json, "y", part->region.corner.y)
            && cJSON_AddNumberToObject(json, "width", part->region.size.x)
@@ -103,7 +120,7 @@ static bool describe_part(const struct part *part, cJSON *parts)
 
 bool packet_describe(const struct packet *packet, cJSON *header)
 {
-    if (packet->is_whole && packet->part_count == 1)
+    if (packet->is_plain)
         return true;
     cJSON *parts = cJSON_AddArrayToObject(header, "parts");
     bool ok = parts != NULL;

@@ -1,5 +1,5 @@
-// A frame's payload: one or more JPEGs, and where they go. Immutable, so that viewers and caches
-// share it. Any thread.
+// A frame's payload: one or more JPEGs and where they go, or a PNG. Immutable, so that viewers and
+// caches share it. Any thread.
 #pragma once
 
 #include <cjson/cJSON.h>
@@ -11,7 +11,8 @@
 
 // Encodes a YUV picture, whose format decides the chroma: its changed regions, or with `changes`
 // NULL all of it. If the picture has an alpha plane, each colour part is followed by an alpha part
-// for the same region. Returns one reference, or NULL with the cause.
+// for the same region. A lossless encoding takes a whole RGB8 or RGBA8 picture. Returns one
+// reference, or NULL with the cause.
 struct packet *packet_encode(const struct picture *picture, struct encoding encoding,
                              const struct screen_changes *changes, struct pool *pool,
                              struct error *err);

@@ -84,6 +84,7 @@ def test_a_paused_session_keeps_no_scene_loaded(binary, tmp_path, sail_gltf):
         Server(binary, tmp_path, "--samples", 2, "--scene-memory", 1) as server,
         server.connect() as client,
     ):
+        server.metrics_where(lambda _: server.get("/readyz").status == 200)  # that loads "mast"
         client.open({"scene": "sail"}, paused=True)
         evictions = server.metrics()["pathcast_scene_evictions_total"]
         with server.connect() as other:

@@ -5,7 +5,8 @@
 #include "stream/photo.h"
 #include "support/check.h"
 
-static const struct encoding DRAFT = {80, false}, ROUGH = {30, false}, FINAL = {92, true};
+static const struct encoding DRAFT = {.quality = 80}, ROUGH = {.quality = 30},
+                             FINAL = {92, .full_chroma = true};
 static const uvec2 SIZE = {1001, 563};
 
 struct viewer {

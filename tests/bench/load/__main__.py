@@ -13,12 +13,14 @@ import traceback
 
 import crowds
 import phones
+import rooms
 
 SCENARIOS = {
     scenario.__name__: scenario
     for scenario in (
         *(crowds.drag, crowds.loop, crowds.rest, crowds.first, crowds.catalogue),
         *(phones.phone, phones.slow, phones.drop),
+        rooms.room,
     )
 }
 
@@ -47,6 +49,7 @@ SETTINGS = {
     "draggers": (count, 32, 3, "visitors in `drag`"),
     "loopers": (count, 150, 6, "visitors in `loop`"),
     "resters": (count, 1000, 30, "sessions in `rest`"),
+    "followers": (count, 50, 4, "members in `room`"),
     "rest-quality": (amount, 30, 20, "dB at which their pictures are final"),
     "products": (count, 400, 12, "in `catalogue`"),
     "arrivals": (amount, 20, 2, "shoppers a second there"),

@@ -49,12 +49,12 @@ async def play_share(options, port, visitors, act, barrier):
         return await asyncio.gather(*map(outcome, map(play, visitors, refusals)))
 
 
-def run_share(options, port, seeds, keepers, act, barrier):
-    visitors = [Visitor(seed, keeps=seed in keepers) for seed in seeds]
+def run_share(options, port, seeds, keepers, act, barrier, kind):
+    visitors = [kind(seed, keeps=seed in keepers) for seed in seeds]
     return run(options, play_share(options, port, visitors, act, barrier))
 
 
-def gather(options, port, count, act, keepers=(), beside=None):
+def gather(options, port, count, act, keepers=(), beside=None, kind=Visitor):
     """Opens the default view for each of `count` visitors, then starts every
     `act(visitor, start_s)`, and the coroutine `beside`, at once. Gives their outcomes and
     its result."""
@@ -64,7 +64,8 @@ def gather(options, port, count, act, keepers=(), beside=None):
     with FORK.Manager() as manager, ProcessPoolExecutor(len(shares), FORK) as pool:
         barrier = manager.Barrier(len(shares) + 1, timeout=options.patience)
         jobs = [
-            pool.submit(run_share, options, port, seeds, keepers, act, barrier) for seeds in shares
+            pool.submit(run_share, options, port, seeds, keepers, act, barrier, kind)
+            for seeds in shares
         ]
         barrier.wait()
         result = run(options, beside) if beside else None

@@ -51,6 +51,7 @@ class Drag:
 class Record:
     frames: list = field(default_factory=list)
     sent_s: dict = field(default_factory=dict)  # by request id
+    seqs: dict = field(default_factory=dict)  # a room's numbers for its patches, by id
     drags: list = field(default_factory=list)
     lateness_s: list = field(default_factory=list)  # of the generator's own moves
 

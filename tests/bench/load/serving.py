@@ -21,10 +21,17 @@ class Server:
     patience_s: float
 
     def get(self, path):
+        return self.request("GET", path)
+
+    def post(self, path, body):
+        headers = {"Content-Type": "application/json"}
+        return json.loads(self.request("POST", path, json.dumps(body), headers))
+
+    def request(self, method, path, *body_and_headers):
         with contextlib.closing(
             http.client.HTTPConnection("127.0.0.1", self.port, timeout=self.patience_s)
         ) as connection:
-            connection.request("GET", path)
+            connection.request(method, path, *body_and_headers)
             response = connection.getresponse()
             text = response.read().decode()
         if response.status != 200:

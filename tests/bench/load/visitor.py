@@ -73,11 +73,14 @@ class Visitor:
         ) as self.socket:
             reading = asyncio.create_task(self.read())
             try:
-                await self.ask(type="open", view=self.view, size=size, stream={"regions": True})
+                await self.ask(type="open", stream={"regions": True}, **self.opening(size))
                 await self.shown()
                 yield self
             finally:
                 reading.cancel()
+
+    def opening(self, size):
+        return {"view": self.view, "size": size}
 
     async def read(self):
         try:
@@ -130,9 +133,12 @@ class Visitor:
 
     async def shown(self, final=False):
         """Waits for a frame of the last request."""
+        return await self.frame_where(lambda h: h["patch"] == self.last_id and h["final"] >= final)
+
+    async def frame_where(self, wanted):
         frames = self.record.frames
         while not self.failure:
-            if frames and frames[-1].patch == self.last_id and frames[-1].header["final"] >= final:
+            if frames and wanted(frames[-1].header):
                 return frames[-1]
             self.news.clear()
             await self.news.wait()
