@@ -3,15 +3,15 @@
 #include "image/codecs.h"
 
 static const struct texture_format {
-    const char *magic;
+    const char *magic, *media_type;
     bool (*measure)(struct image *image, struct bytes file, struct error *err);
     bool (*decode_into)(const struct image *image, struct bytes file, struct error *err);
     void (*read_notes)(struct image_notes *notes, struct bytes file); // or NULL
 } texture_formats[] = {
-    {"\x89PNG", png_measure, png_decode_into, png_read_notes},
-    {"\xff\xd8\xff", jpeg_measure, jpeg_decode_into, jpeg_read_notes},
-    {"RIFF....WEBP", webp_measure, webp_decode_into, webp_read_notes},
-    {"\xabKTX 20\xbb\r\n\x1a\n", ktx_measure, ktx_decode_into, NULL},
+    {"\x89PNG", "image/png", png_measure, png_decode_into, png_read_notes},
+    {"\xff\xd8\xff", "image/jpeg", jpeg_measure, jpeg_decode_into, jpeg_read_notes},
+    {"RIFF....WEBP", "image/webp", webp_measure, webp_decode_into, webp_read_notes},
+    {"\xabKTX 20\xbb\r\n\x1a\n", "image/ktx2", ktx_measure, ktx_decode_into, NULL},
 };
 
 // A dot stands for any byte.
@@ -29,6 +29,12 @@ static const struct texture_format *find_texture_format(struct bytes file)
         if (starts_with(file, texture_formats[i].magic))
             return &texture_formats[i];
     return NULL;
+}
+
+const char *image_media_type(struct bytes file)
+{
+    const struct texture_format *format = find_texture_format(file);
+    return format ? format->media_type : NULL;
 }
 
 bool image_measure(struct image *image, struct bytes file, struct error *err)

@@ -28,6 +28,9 @@ bool image_decode(struct image *image, struct bytes file, struct error *err);
 // The size that image_decode would give, from the header alone. Leaves `pixels` NULL.
 bool image_measure(struct image *image, struct bytes file, struct error *err);
 
+// Such as "image/png"; NULL for what image_decode would not know.
+const char *image_media_type(struct bytes file);
+
 #define IMAGE_RADIANCE_LIMIT_BYTES ((size_t)1 << 31)
 
 // An environment: .hdr or .exr, to IMAGE_RGBA32F. The second's errors name the file.

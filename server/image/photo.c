@@ -44,6 +44,14 @@ static bool turn_upright(struct image *image, struct bytes exif, struct error *e
     return true;
 }
 
+bool photo_is_upright(struct bytes file)
+{
+    struct image_notes notes = image_read_notes(file);
+    bool is_upright = exif_orientation(notes.exif) == 1;
+    image_notes_destroy(&notes);
+    return is_upright;
+}
+
 bool photo_decode_upright(struct image *image, struct bytes file, struct error *err)
 {
     struct image_notes notes = image_read_notes(file);

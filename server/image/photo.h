@@ -8,6 +8,9 @@ enum {
     PHOTO_PIXEL_LIMIT = 1 << 26, // for PNG and WebP, which are decoded at their full size
 };
 
+// Whether EXIF asks for no turn.
+bool photo_is_upright(struct bytes file);
+
 // As image_decode, and turned as its EXIF orientation says.
 bool photo_decode_upright(struct image *image, struct bytes file, struct error *err);
 

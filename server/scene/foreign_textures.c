@@ -283,15 +283,20 @@ static bool read_all(struct textures *t, const struct aiMaterial *const *sources
             return fail_within(t->err, "material \"%.100s\"",
                                model->materials[i].name ? model->materials[i].name : "");
     if (!allocate(model->images, t->picture_count + PACKED_EACH * count, t->err)
+        || !allocate(model->kept.image_files, t->picture_count + PACKED_EACH * count, t->err)
         || !allocate(model->textures, SLOTS_EACH * count, t->err))
         return false;
     model->image_count = t->picture_count;
     bool ok = scene_jobs_run(t->foreign->pool, t->picture_count, decode_picture, t, t->err);
     for (size_t i = 0; ok && i < count; i++)
         ok = fill_slots(t, &model->materials[i].values, t->maps[i]);
-    for (uint32_t i = 0; i < t->picture_count; i++)
-        if (!t->pictures[i].is_used)
+    for (uint32_t i = 0; i < t->picture_count; i++) {
+        const struct picture *picture = &t->pictures[i];
+        if (!picture->is_used)
             image_destroy(&model->images[i]);
+        else if (!picture->is_legacy)
+            model->kept.image_files[i] = memory_copy(picture->file.data, picture->file.size);
+    }
     return ok;
 }
 

@@ -147,10 +147,13 @@ bool gltf_check_memory(const struct gltf *gltf)
 static bool read_document(struct gltf *gltf, struct error *err)
 {
     gltf->model->ignored = cJSON_CreateArray();
-    return check_version(&gltf->root) && gltf_check_extensions(gltf) && index_lists(gltf)
-           && gltf_read_samplers(gltf) && gltf_read_materials(gltf) && gltf_read_meshes(gltf)
-           && gltf_read_nodes(gltf) && gltf_check_memory(gltf) && gltf_decode(gltf, err)
-           && gltf_decode_nodes(gltf);
+    bool ok = check_version(&gltf->root) && gltf_check_extensions(gltf) && index_lists(gltf)
+              && gltf_read_samplers(gltf) && gltf_read_materials(gltf) && gltf_read_meshes(gltf)
+              && gltf_read_nodes(gltf) && gltf_check_memory(gltf) && gltf_decode(gltf, err)
+              && gltf_decode_nodes(gltf);
+    if (ok)
+        gltf_keep(gltf);
+    return ok;
 }
 
 static void gltf_destroy(struct gltf *gltf)
@@ -190,4 +193,15 @@ bool gltf_read(struct model *model, const char *path, struct sources *sources, s
     if (!ok)
         model_destroy(model);
     return ok;
+}
+
+cJSON *gltf_read_json(const char *path, struct error *err)
+{
+    struct gltf gltf = {0};
+    struct bytes file;
+    cJSON *json = NULL;
+    if (gltf_files_open(&gltf.files, path, NULL, &file, err) && !(json = parse(&gltf, file, err)))
+        error_add_context(err, "%s", path);
+    gltf_files_destroy(&gltf.files);
+    return json;
 }

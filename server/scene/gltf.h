@@ -75,6 +75,7 @@ const struct gltf_accessor *gltf_accessor(struct gltf *gltf, const struct field 
 
 // Fills the slot from the textureInfo; false where it gives no texture.
 bool gltf_read_slot(struct gltf *gltf, const struct field *info, struct texture_slot *slot);
+struct spare_map gltf_read_spare_map(struct gltf *gltf, const struct field *info);
 
 // Fails if what has been read so far would decode to more than the limits allow.
 bool gltf_check_memory(const struct gltf *gltf);
@@ -88,3 +89,6 @@ bool gltf_read_nodes(struct gltf *gltf);
 
 bool gltf_decode(struct gltf *gltf, struct error *err);
 bool gltf_decode_nodes(struct gltf *gltf);
+
+// Fills model->kept, as far as the file allows. It comes last, and is never a reason to fail.
+void gltf_keep(struct gltf *gltf);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "scene/gltf_nodes.h"
+#include "scene/gltf_vocabulary.h"
 
 static void read_lens(const struct field *camera, struct model_lens *lens)
 {
@@ -57,12 +58,11 @@ static void read_cone(const struct field *light, struct lamp *lamp)
 
 static void read_lamp(const struct field *light, struct model_lamp *out)
 {
-    static const char *const types[] = {
-        [LAMP_POINT] = "point", [LAMP_SPOT] = "spot", [LAMP_SUN] = "directional", NULL};
     struct lamp *lamp = &out->values;
     out->name = field_name(light);
     field_require(light, "type");
-    *lamp = (struct lamp){.type = field_choice(light, "type", types), .direction = {0, 0, -1}};
+    *lamp = (struct lamp){.type = field_choice(light, "type", gltf_lamp_types),
+                          .direction = {0, 0, -1}};
     double color[3] = {1, 1, 1};
     field_numbers(light, "color", color, 3);
     for (int c = 0; c < 3; c++)

@@ -2,8 +2,7 @@
 #include <math.h>
 
 #include "scene/gltf.h"
-
-enum { GL_NEAREST = 9728, GL_REPEAT = 10497, GL_CLAMP = 33071, GL_MIRRORED_REPEAT = 33648 };
+#include "scene/gltf_vocabulary.h"
 
 static enum texture_wrap read_wrap(const struct field *sampler, const char *key)
 {
@@ -68,19 +67,25 @@ static uint32_t choose_image(struct gltf *gltf, const struct field *texture)
     }
     if (best.image != NO_INDEX && !gltf->image_files[best.image].data) {
         gltf->image_files[best.image] = best.file;
-        gltf->decoded_bytes += 4 * best.pixel_count;
+        gltf->decoded_bytes += 4 * best.pixel_count + (double)best.file.size;
     }
     return best.image;
+}
+
+static struct model_texture read_texture(struct gltf *gltf, const struct field *field)
+{
+    uint32_t sampler = field_index(field, "sampler", &gltf->samplers);
+    struct model_texture texture =
+        sampler == NO_INDEX ? (struct model_texture){0} : gltf->sampler_data[sampler];
+    texture.image = choose_image(gltf, field);
+    return texture;
 }
 
 // Returns its entry in gltf->texture_numbers.
 static uint32_t add_texture(struct gltf *gltf, uint32_t index)
 {
     struct field field = field_at(&gltf->textures, index);
-    uint32_t sampler = field_index(&field, "sampler", &gltf->samplers);
-    struct model_texture texture =
-        sampler == NO_INDEX ? (struct model_texture){0} : gltf->sampler_data[sampler];
-    texture.image = choose_image(gltf, &field);
+    struct model_texture texture = read_texture(gltf, &field);
     if (texture.image == NO_INDEX) {
         gltf_omit(gltf, OMITTED_TEXTURE_SOURCE, &field);
         return NO_INDEX;
@@ -123,4 +128,18 @@ bool gltf_read_slot(struct gltf *gltf, const struct field *info, struct texture_
     *slot = result;
     slot->index = *number - 1;
     return true;
+}
+
+struct spare_map gltf_read_spare_map(struct gltf *gltf, const struct field *info)
+{
+    uint32_t index = field_index(info, "index", &gltf->textures);
+    if (index == NO_INDEX)
+        return (struct spare_map){0};
+    struct field texture = field_at(&gltf->textures, index);
+    struct spare_map map = {.strength = (float)field_number(info, "strength", 1),
+                            .texture = read_texture(gltf, &texture),
+                            .slot = read_transform(info)};
+    map.is_set = map.texture.image != NO_INDEX && map.slot.uv_set <= 1 && gltf_check_memory(gltf)
+                 && field_ok(info);
+    return map;
 }

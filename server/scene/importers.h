@@ -14,6 +14,9 @@ bool model_read_noting(struct model *model, const char *path, struct sources *so
 
 bool gltf_read(struct model *model, const char *path, struct sources *sources, struct error *err);
 
+// Only its JSON, for cJSON_Delete. NULL on failure.
+cJSON *gltf_read_json(const char *path, struct error *err);
+
 // OBJ, STL, PLY and FBX.
 bool foreign_read(struct model *model, const char *path, struct sources *sources,
                   struct error *err);

@@ -97,8 +97,25 @@ static void attachments_destroy(struct model *model)
     free(model->stages);
 }
 
+static void keepsakes_destroy(struct model *model)
+{
+    struct model_keepsakes *kept = &model->kept;
+    for (uint32_t i = 0; kept->mesh_names && i < model->mesh_count; i++)
+        free(kept->mesh_names[i]);
+    for (uint32_t i = 0; kept->image_names && i < model->image_count; i++)
+        free(kept->image_names[i]);
+    for (uint32_t i = 0; kept->image_files && i < model->image_count; i++)
+        free(kept->image_files[i].data);
+    free(kept->copyright);
+    free(kept->mesh_names);
+    free(kept->image_names);
+    free(kept->image_files);
+    free(kept->spare_maps);
+}
+
 void model_destroy(struct model *model)
 {
+    keepsakes_destroy(model);
     for (uint32_t i = 0; model->nodes && i < model->node_count; i++)
         node_destroy(&model->nodes[i]);
     for (uint32_t i = 0; i < model->animation_count; i++)

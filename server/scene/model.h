@@ -140,6 +140,24 @@ struct model_texture {
     bool nearest; // when magnified
 };
 
+// A map that only a rasteriser needs. Its image need not have been decoded.
+struct spare_map {
+    bool is_set;
+    float strength; // of occlusion
+    struct model_texture texture;
+    struct texture_slot slot;
+};
+
+enum { SPARE_OCCLUSION, SPARE_THICKNESS, SPARE_COUNT };
+
+// What no picture depends on, kept for an export. Each may be NULL, and so may its items.
+struct model_keepsakes {
+    char *copyright;
+    char **mesh_names, **image_names;
+    struct bytes *image_files;                   // as image_decode takes them
+    struct spare_map (*spare_maps)[SPARE_COUNT]; // for each material
+};
+
 struct model {
     uint32_t node_count, mesh_count, material_count, texture_count, image_count, variant_count;
     struct model_node *nodes;
@@ -158,6 +176,7 @@ struct model {
     uint32_t stage_count, default_stage; // with no stages, there are just the nodes `in_scene`
     struct model_stage *stages;
 
+    struct model_keepsakes kept;
     cJSON *ignored; // or NULL; an array of sentences, one for each kind of thing left out
 };
 

@@ -2,7 +2,7 @@
 
 #include "scene/scene_stages.h"
 
-_Static_assert(sizeof(struct model) == 144 && sizeof(struct model_node) == 368
+_Static_assert(sizeof(struct model) == 184 && sizeof(struct model_node) == 368
                    && sizeof(struct model_primitive) == 120 && sizeof(struct geometry) == 96,
                "a new member that is a pointer must be walked below");
 
@@ -91,6 +91,19 @@ static void walk_materials(struct flat *flat, struct model *model)
     flat_array(flat, model->textures, model->texture_count);
 }
 
+static void walk_keepsakes(struct flat *flat, struct model *model)
+{
+    struct model_keepsakes *kept = &model->kept;
+    flat_string(flat, &kept->copyright);
+    FOR_EACH_FLAT (name, flat, kept->mesh_names, model->mesh_count)
+        flat_string(flat, name);
+    FOR_EACH_FLAT (name, flat, kept->image_names, model->image_count)
+        flat_string(flat, name);
+    FOR_EACH_FLAT (file, flat, kept->image_files, model->image_count)
+        flat_array(flat, file->data, file->size);
+    flat_array(flat, kept->spare_maps, model->material_count);
+}
+
 // As text. A restored model owns this, and nothing else.
 static void walk_ignored(struct flat *flat, struct model *model)
 {
@@ -112,6 +125,7 @@ static void walk_model(struct flat *flat, struct model *model)
     walk_ignored(flat, model);
     walk_attachments(flat, model);
     walk_materials(flat, model);
+    walk_keepsakes(flat, model);
     FOR_EACH_FLAT (node, flat, model->nodes, model->node_count)
         walk_node(flat, node, model);
     FOR_EACH_FLAT (mesh, flat, model->meshes, model->mesh_count)
