@@ -16,6 +16,7 @@ static const struct command {
 } commands[] = {
     {"serve", cli_serve, "stream models to browsers"},
     {"render", cli_render, "render a view to a file, a turntable, or all options"},
+    {"export", cli_export, "write a model with a view's edits applied, as a .glb"},
     {"inspect", cli_inspect, "describe a model, as JSON"},
     {"check", cli_check, "check product files and libraries"},
     {"bench", cli_bench, "measure this machine"},

@@ -3,6 +3,7 @@
 
 int cli_serve(int argc, char **argv);
 int cli_render(int argc, char **argv);
+int cli_export(int argc, char **argv);
 int cli_inspect(int argc, char **argv);
 int cli_check(int argc, char **argv);
 int cli_bench(int argc, char **argv);

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 // The XDG Base Directory Specification has empty and relative paths ignored.
 static bool folder_under(char folder[PATH_MAX], const char *variable, const char *rest)
@@ -24,4 +25,17 @@ struct catalog *data_open_catalog(const struct cli_arguments *arguments,
             || folder_under(folder, "HOME", ".cache/pathcast")))
         options.data_folder = folder;
     return catalog_create_with(arguments->operands, arguments->operand_count, options, err);
+}
+
+bool data_check_not_an_input(const char *output, const struct cli_arguments *arguments,
+                             struct error *err)
+{
+    struct stat written, given;
+    if (stat(output, &written) != 0)
+        return true;
+    for (size_t i = 0; i < arguments->operand_count; i++)
+        if (stat(arguments->operands[i], &given) == 0 && given.st_dev == written.st_dev
+            && given.st_ino == written.st_ino)
+            return fail(err, "cannot write %s: it is also an input", output);
+    return true;
 }

@@ -18,3 +18,7 @@ enum { DATA_CACHE_MIB = 8192 };
 // Of the operands. With no folder in the options, it uses the user's cache and data folders.
 struct catalog *data_open_catalog(const struct cli_arguments *arguments,
                                   struct catalog_options options, struct error *err);
+
+// A slip of -o must not cost the user a model, an environment or an image.
+bool data_check_not_an_input(const char *output, const struct cli_arguments *arguments,
+                             struct error *err);

@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "base/log.h"
 #include "cli/output.h"
+#include "export/export.h"
 
 // Long enough that the gap between two runs costs under a thousandth of the time.
 #define RUN_TARGET_S 0.2
@@ -17,10 +18,9 @@ bool offline_view_is_inline(const char *argument)
     return argument[strspn(argument, " \t\r\n")] == '{';
 }
 
-static bool parse_view(struct view *view, const char *text, size_t size, const char *source,
-                       struct error *err)
+// Takes over the document, which is NULL after a failure.
+static bool take_view(struct view *view, cJSON *document, const char *source, struct error *err)
 {
-    cJSON *document = json_parse(text, size, err);
     bool ok = document && view_create(view, document, err);
     cJSON_Delete(document);
     return ok || fail_within(err, "%s", source);
@@ -30,10 +30,13 @@ bool offline_read_view(struct view *view, const char *argument, struct error *er
 {
     *view = (struct view){0};
     if (offline_view_is_inline(argument))
-        return parse_view(view, argument, strlen(argument), "--view", err);
+        return take_view(view, json_parse(argument, strlen(argument), err), "--view", err);
+    if (file_has_extension(argument, ".glb"))
+        return take_view(view, export_read_view(argument, err), "--view", err);
     struct bytes file;
-    bool ok = file_read(&file, argument, OFFLINE_VIEW_LIMIT_BYTES, err)
-              && parse_view(view, (const char *)file.data, file.size, argument, err);
+    bool ok =
+        file_read(&file, argument, OFFLINE_VIEW_LIMIT_BYTES, err)
+        && take_view(view, json_parse((const char *)file.data, file.size, err), argument, err);
     free(file.data);
     return ok;
 }

@@ -1,6 +1,4 @@
 // `pathcast render`: one view to one file, or a series of them.
-#include <sys/stat.h>
-
 #include "base/clock.h"
 #include "base/log.h"
 #include "cli/commands.h"
@@ -14,20 +12,6 @@ struct render_request {
     bool has_all_options;
     struct catalog_options catalog;
 };
-
-// A picture can be either, and a slip of -o must not cost the user an environment or an image.
-static bool check_not_an_input(const char *output, const struct cli_arguments *arguments,
-                               struct error *err)
-{
-    struct stat written, given;
-    if (stat(output, &written) != 0)
-        return true;
-    for (size_t i = 0; i < arguments->operand_count; i++)
-        if (stat(arguments->operands[i], &given) == 0 && given.st_dev == written.st_dev
-            && given.st_ino == written.st_ino)
-            return fail(err, "cannot write %s: it is also an input", output);
-    return true;
-}
 
 static bool render_view(struct offline *offline, const struct view *view,
                         const struct render_request *request, struct error *err)
@@ -55,7 +39,7 @@ static int render_files(const struct render_request *request, const struct cli_a
     struct offline offline = {0};
     struct error err;
     bool ok = (is_series ? offline_check_extension : offline_check_output)(request->output, &err)
-              && (is_series || check_not_an_input(request->output, arguments, &err))
+              && (is_series || data_check_not_an_input(request->output, arguments, &err))
               && offline_read_view(&view, request->view, &err)
               && offline_create(&offline, arguments, request->catalog, request->device, &err)
               && series_open(
@@ -76,7 +60,8 @@ int cli_render(int argc, char **argv)
     const struct cli_option options[] = {
         {"output", "FILE", "the picture to write: .png, .jpg, .webp or .exr", cli_text,
          &request.output, .letter = 'o'},
-        {"view", "FILE|JSON", "the view (default: {})", cli_text, .target = &request.view},
+        {"view", "FILE|JSON", "the view, or an export for its own (default: {})", cli_text,
+         .target = &request.view},
         {"size", "WxH", "in pixels (default: 1280x720)", cli_size, &request.size, .min = 1,
          .max = RENDER_SIDE_LIMIT},
         {"samples", "N", "for every pixel (default: until the picture is clean)", cli_count,
