@@ -1,6 +1,7 @@
 #include "net/call.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/epoll.h>
 
@@ -15,6 +16,18 @@ const char *call_header(const struct call *call, const char *name)
 const char *call_parameter(const struct call *call, const char *name)
 {
     return MHD_lookup_connection_value(call->connection, MHD_GET_ARGUMENT_KIND, name);
+}
+
+bool call_whole_parameter(struct call *call, const char *name, uint64_t least, uint64_t most,
+                          uint64_t *number)
+{
+    const char *text = call_parameter(call, name);
+    if (!text)
+        return true;
+    *number = strtoull(text, NULL, 10);
+    return (*text && !text[strspn(text, "0123456789")] && *number >= least && *number <= most)
+           || fail(&call->err, "%s must be a whole number from %" PRIu64 " to %" PRIu64, name,
+                   least, most);
 }
 
 // RFC 9110, 12.5.3: a weight of 0 refuses it.
@@ -114,12 +127,24 @@ bool call_wait(struct call *call, void (*leave)(struct call *call))
     return true;
 }
 
-void call_finish(struct call *call, bool succeeded)
+static void stop_waiting(struct call *call)
 {
     epoll_ctl(call->desk->departures, EPOLL_CTL_DEL, call_socket(call), NULL);
     call->leave = NULL;
+}
+
+void call_finish(struct call *call, bool succeeded)
+{
+    stop_waiting(call);
     call->failed = !succeeded;
     resume(call);
+}
+
+void call_proceed(struct call *call, enum lane lane, call_step *step, call_step *then)
+{
+    stop_waiting(call);
+    if (!call_defer(call, lane, step, then))
+        call_finish(call, false);
 }
 
 void desk_notice_departures(struct desk *desk)

@@ -46,7 +46,8 @@ struct call {
     struct MHD_Connection *connection;
     struct access_grant grant;
     const char *path;
-    const char *name; // what the path has in place of its route's {braces}
+    const char *name;   // what the path has in place of its route's {braces}
+    size_t name_length; // after which comes the rest of the path
     bool takes_body;
     struct bytes body; // all of it, or for a route that streams it, the latest piece
     struct reply reply;
@@ -67,6 +68,10 @@ struct call {
 // NULL if the request lacks it.
 const char *call_header(const struct call *call, const char *name);
 const char *call_parameter(const struct call *call, const char *name);
+
+// Leaves *number as it is if the request lacks it.
+bool call_whole_parameter(struct call *call, const char *name, uint64_t least, uint64_t most,
+                          uint64_t *number);
 
 // By its Accept-Encoding.
 bool call_takes_gzip(const struct call *call);
@@ -89,6 +94,9 @@ bool call_defer(struct call *call, enum lane lane, call_step *step, call_step *t
 // to it that call_finish is not. Fails like call_defer.
 bool call_wait(struct call *call, void (*leave)(struct call *call));
 void call_finish(struct call *call, bool succeeded);
+
+// In place of call_finish, goes on as call_defer does.
+void call_proceed(struct call *call, enum lane lane, call_step *step, call_step *then);
 
 // For when `departures` is readable.
 void desk_notice_departures(struct desk *desk);

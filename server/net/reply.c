@@ -118,7 +118,8 @@ static bool add_headers(struct MHD_Response *response, const struct reply *reply
         {"Access-Control-Allow-Origin", reader},
         {"Access-Control-Expose-Headers", reader && !permits ? "ETag, Retry-After" : NULL},
         {"Access-Control-Allow-Methods", permits ? reply->allow : NULL},
-        {"Access-Control-Allow-Headers", permits ? "Content-Type, If-None-Match" : NULL},
+        {"Access-Control-Allow-Headers",
+         permits ? "Content-Type, If-None-Match, Pathcast-Member" : NULL},
         {"Access-Control-Allow-Private-Network", permits ? "true" : NULL},
         {"Access-Control-Max-Age", permits ? "7200" : NULL},
     };

@@ -4,7 +4,10 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "net/rooms.h"
 #include "net/routes.h"
+#include "net/uploads.h"
+#include "room/office.h"
 
 enum {
     PIECE_BYTES = 512 << 10,
@@ -16,9 +19,10 @@ enum {
 };
 
 struct request {
-    struct call call;
+    struct call call; // first, so that a step can find the rest
     struct route_match match;
     const char *reader; // the origin that may read the answer
+    bool needs_permit;  // from the caller's room
     bool wrong_method, dispatched, piece_is_spent;
     uint64_t declared_bytes, received_bytes, drained_bytes;
     size_t capacity_bytes, spooled_bytes;
@@ -80,11 +84,16 @@ static bool check_route(struct request *request, const char *method, const char 
     request->wrong_method = !route && strcmp(method, "OPTIONS") != 0;
     if (request->wrong_method)
         return fail(&call->err, "the method must be one of %s", request->match.methods);
-    if (route && route->audience == FOR_OPERATOR && !call->grant.manages)
+    bool is_restricted = route && route->audience >= FOR_EDITORS && !call->grant.manages;
+    request->needs_permit =
+        is_restricted && route->audience == FOR_EDITORS && call_header(call, MEMBER_HEADER);
+    if (is_restricted && !request->needs_permit)
         return fail_as(&call->err, ERROR_FORBIDDEN,
                        "%s is allowed only from the server's own machine, at a loopback address, "
-                       "through no proxy and from no other origin",
-                       route->method);
+                       "through no proxy and from no other origin%s",
+                       route->method,
+                       route->audience == FOR_EDITORS ? "; or to editors of a room made there"
+                                                      : "");
     return check_size(request, request->declared_bytes);
 }
 
@@ -114,11 +123,41 @@ static bool may_spool(struct request *request)
            || fail_as(&call->err, ERROR_BUSY, "too many uploads are arriving at once");
 }
 
+// Asked before a body is kept and again when it has arrived, since a member may be ejected between.
+static bool permit(struct call *call)
+{
+    const struct request *request = (struct request *)call;
+    return !request->needs_permit
+           || (request->match.route->receive
+                   ? upload_permit(call)
+                   : rooms_permit_files(rooms_of(call), call_header(call, MEMBER_HEADER),
+                                        &call->err));
+}
+
+static bool receive_piece(struct call *call)
+{
+    return (call->state || permit(call)) && ((struct request *)call)->match.route->receive(call);
+}
+
+static bool answer_on_worker(struct call *call)
+{
+    return permit(call) && ((struct request *)call)->match.route->answer(call);
+}
+
+static bool answer(struct request *request)
+{
+    struct call *call = &request->call;
+    const struct route *route = request->match.route;
+    if (route->lane != LANE_HTTP)
+        return call_defer(call, route->lane, answer_on_worker, NULL);
+    return request->needs_permit ? call_defer(call, LANE_LOADING, permit, route->answer)
+                                 : route->answer(call);
+}
+
 static void hand_on_piece(struct request *request)
 {
     request->piece_is_spent = true;
-    if (!may_spool(request)
-        || !call_defer(&request->call, LANE_DISK, request->match.route->receive, NULL))
+    if (!may_spool(request) || !call_defer(&request->call, LANE_DISK, receive_piece, NULL))
         request->call.failed = true;
 }
 
@@ -131,6 +170,7 @@ static enum MHD_Result begin(struct request *request, const char *method, const 
     request->match = routes_find(method, path);
     call->path = path;
     call->name = request->match.name;
+    call->name_length = request->match.name_length;
     call->takes_body = body_limit_bytes(request) > 0;
     call->failed = !admit(request, version) || !check_route(request, method, path);
     bool spares_body = call_header(call, "Expect") || request->declared_bytes > DRAIN_LIMIT_BYTES;
@@ -182,9 +222,7 @@ static void dispatch(struct request *request)
     request->dispatched = true;
     if (!route)
         call->reply = (struct reply){MHD_HTTP_NO_CONTENT, .is_preflight = true};
-    else if (route->lane == LANE_HTTP)
-        call_run(call, route->answer);
-    else if (!call_defer(call, route->lane, route->answer, NULL))
+    else if (!answer(request))
         call->failed = true;
 }
 

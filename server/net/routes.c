@@ -8,7 +8,9 @@
 #include "catalog/upload.h"
 #include "net/files.h"
 #include "net/links.h"
+#include "net/notes.h"
 #include "net/operations.h"
+#include "net/rooms.h"
 #include "net/scenes.h"
 #include "net/stills.h"
 #include "net/upgrade.h"
@@ -50,14 +52,22 @@ static const struct route routes[] = {
     {"GET", "/s/{id}", FOR_VISITORS, 0, LANE_HTTP, link_follow, NULL},
     {"POST", "/v1/uploads", FOR_VISITORS, PHOTO_BYTES, LANE_PICTURES, upload_post, upload_receive},
 
-    {"PUT", "/v1/scenes/{name}", FOR_OPERATOR, FILE_BYTES, LANE_LOADING, asset_put, upload_receive},
+    {"POST", "/v1/rooms", FOR_VISITORS, VIEW_BYTES, LANE_LOADING, room_post, NULL},
+    {"GET", "/v1/rooms", FOR_OPERATOR, 0, LANE_DISK, rooms_get, NULL},
+    {"POST", "/v1/rooms/{id}/invitations", FOR_VISITORS, 1024, LANE_LOADING, invitation_post, NULL},
+    {"GET", "/v1/rooms/{id}/history", FOR_VISITORS, 0, LANE_LOADING, history_get, NULL},
+    {"GET", "/v1/rooms/{id}/notes.html", FOR_VISITORS, 0, LANE_HTTP, notes_get, NULL},
+    {"GET", "/v1/rooms/{id}", FOR_VISITORS, 0, LANE_LOADING, room_get, NULL},
+    {"DELETE", "/v1/rooms/{id}", FOR_VISITORS, 0, LANE_LOADING, room_delete, NULL},
+
+    {"PUT", "/v1/scenes/{name}", FOR_EDITORS, FILE_BYTES, LANE_LOADING, asset_put, upload_receive},
     {"DELETE", "/v1/scenes/{name}", FOR_OPERATOR, 0, LANE_LOADING, asset_delete, NULL},
-    {"PUT", "/v1/environments/{name}", FOR_OPERATOR, FILE_BYTES, LANE_LOADING, asset_put,
+    {"PUT", "/v1/environments/{name}", FOR_EDITORS, FILE_BYTES, LANE_LOADING, asset_put,
      upload_receive},
     {"DELETE", "/v1/environments/{name}", FOR_OPERATOR, 0, LANE_LOADING, asset_delete, NULL},
-    {"PUT", "/v1/images/{name}", FOR_OPERATOR, FILE_BYTES, LANE_LOADING, asset_put, upload_receive},
+    {"PUT", "/v1/images/{name}", FOR_EDITORS, FILE_BYTES, LANE_LOADING, asset_put, upload_receive},
     {"DELETE", "/v1/images/{name}", FOR_OPERATOR, 0, LANE_LOADING, asset_delete, NULL},
-    {"PUT", "/v1/luts/{name}", FOR_OPERATOR, FILE_BYTES, LANE_LOADING, asset_put, upload_receive},
+    {"PUT", "/v1/luts/{name}", FOR_EDITORS, FILE_BYTES, LANE_LOADING, asset_put, upload_receive},
     {"DELETE", "/v1/luts/{name}", FOR_OPERATOR, 0, LANE_LOADING, asset_delete, NULL},
     {"PUT", "/v1/products/{name}", FOR_OPERATOR, TEXT_BYTES, LANE_LOADING, asset_put,
      upload_receive},
@@ -67,16 +77,21 @@ static const struct route routes[] = {
     {"DELETE", "/v1/libraries/{name}", FOR_OPERATOR, 0, LANE_LOADING, asset_delete, NULL},
 
     {"GET", "/", FOR_VISITORS, 0, LANE_DISK, page_get, NULL},
+    {"GET", "/lookdev", FOR_VISITORS, 0, LANE_DISK, studio_get, NULL},
     {"GET", "/pathcast.js", FOR_ANYONE, 0, LANE_DISK, element_get, NULL},
     {"GET", "/{file}", FOR_VISITORS, 0, LANE_DISK, file_get, NULL},
 };
 
 // NULL if the path is not the route's.
-static const char *name_in(const struct route *route, const char *path)
+static const char *name_in(const struct route *route, const char *path, size_t *length)
 {
     size_t fixed = strcspn(route->path, "{");
-    bool takes_name = route->path[fixed], has_name = strlen(path) > fixed;
-    if (strncmp(path, route->path, fixed) != 0 || takes_name != has_name)
+    const char *end = route->path[fixed] ? strchr(route->path, '}') + 1 : "";
+    if (strncmp(path, route->path, fixed) != 0 || strlen(path) < fixed + strlen(end))
+        return NULL;
+    *length = strlen(path) - fixed - strlen(end);
+    bool takes_name = route->path[fixed], has_name = *length > 0;
+    if (takes_name != has_name || strcmp(path + fixed + *length, end) != 0)
         return NULL;
     return route->answer != file_get || files_have(path + fixed) ? path + fixed : NULL;
 }
@@ -92,7 +107,7 @@ struct route_match routes_find(const char *method, const char *path)
 {
     struct route_match match = {0};
     for (const struct route *row = routes; row < routes + COUNT_OF(routes); row++) {
-        if (!match.first && (match.name = name_in(row, path)))
+        if (!match.first && (match.name = name_in(row, path, &match.name_length)))
             match.first = row;
         if (!match.first || strcmp(row->path, match.first->path) != 0)
             continue;

@@ -6,12 +6,13 @@
 enum audience {
     FOR_VISITORS, // callers that pass the Host and Origin checks
     FOR_ANYONE,   // pages of any origin too
+    FOR_EDITORS,  // the operator, and the members of its rooms who handle files
     FOR_OPERATOR, // only those whose grant `manages`
 };
 
 struct route {
     const char *method; // GET covers HEAD
-    const char *path;   // {braces} at its end stand for all the rest, slashes included
+    const char *path;   // one pair of {braces} stands for any text, slashes included
     enum audience audience;
     uint64_t body_limit_bytes;
     enum lane lane;
@@ -25,6 +26,7 @@ struct route_match {
     const struct route *first; // with the path, whatever its method; NULL if there is none
     const struct route *route; // with the method too, or NULL
     const char *name;
+    size_t name_length;
     char methods[48]; // those that the path takes, as in an Allow header
 };
 

@@ -4,6 +4,8 @@
 #include <strings.h>
 
 #include "catalog/upload.h"
+#include "net/rooms.h"
+#include "room/office.h"
 
 static void abort_upload(void *upload)
 {
@@ -50,12 +52,21 @@ static enum asset_kind kind_of(const struct call *call)
     return (enum asset_kind)kind;
 }
 
+bool upload_permit(struct call *call)
+{
+    return rooms_permit_upload(rooms_of(call), call_header(call, MEMBER_HEADER), kind_of(call),
+                               call->name, &call->err);
+}
+
 bool asset_put(struct call *call)
 {
     struct upload *upload = take_upload(call);
     struct uploaded asset;
     if (!upload || !upload_commit(upload, kind_of(call), call->name, &asset, &call->err))
         return false;
+    const char *secret = call_header(call, MEMBER_HEADER);
+    if (secret)
+        rooms_note_upload(rooms_of(call), secret, kind_of(call), asset.name, asset.hash);
     cJSON *body = cJSON_CreateObject();
     return call_answer(call, body,
                        cJSON_AddStringToObject(body, "name", asset.name)

@@ -228,36 +228,57 @@ static bool is_text(const cJSON *record, const char *key, const char *text)
     return json_text(record, key) && strcmp(json_text(record, key), text) == 0;
 }
 
-static bool is_own(const struct room *room, enum asset_kind kind, const char *name)
+static const struct record *find_upload(const struct room *room, enum asset_kind kind,
+                                        const char *name)
 {
     RECORDS_EACH (upload, &room->records[RECORD_UPLOAD])
         if (is_text(upload->json, "kind", catalog_noun(kind))
             && is_text(upload->json, "name", name))
-            return true;
-    return kind == ASSET_MODEL && is_text(room_record(room, RECORD_HEAD, 0), "scene", name);
+            return upload;
+    return NULL;
 }
 
 // An asset is the whole server's, so one room must not replace what a shop or another room shows.
-static bool claim(struct change *change, enum asset_kind kind, const char *name)
+static bool check_name(const struct room *room, enum asset_kind kind, const char *name,
+                       struct error *err)
 {
-    struct error *err = change->err;
-    if (catalog_has(change->room->rooms->catalog, kind, name, err) || err->code != ERROR_NOT_FOUND)
-        return fail_as(err, ERROR_FORBIDDEN,
-                       "the %s \"%.200s\" is not this room's; upload it under another name",
-                       catalog_noun(kind), name);
-    uint64_t id;
-    cJSON *upload = change_add(change, RECORD_UPLOAD, NULL, &id);
-    return put_text(upload, "kind", catalog_noun(kind), err) && put_text(upload, "name", name, err);
+    struct catalog *catalog = room->rooms->catalog;
+    const struct record *upload = find_upload(room, kind, name);
+    size_t limit = record_forms[RECORD_UPLOAD].count_limit;
+    struct hash newest;
+    if (!upload && room->records[RECORD_UPLOAD].count >= limit)
+        return fail_as(err, ERROR_LIMIT, "a room may upload under at most %zu names", limit);
+    return (kind == ASSET_MODEL && is_text(room_record(room, RECORD_HEAD, 0), "scene", name))
+           || (!catalog_has(catalog, kind, name, err) && err->code == ERROR_NOT_FOUND)
+           || (upload && catalog_hash(catalog, kind, name, &newest, err)
+               && is_text(upload->json, "hash", newest.text))
+           || fail_as(err, ERROR_FORBIDDEN,
+                      "the %s \"%.200s\" is not this room's; upload it under another name",
+                      catalog_noun(kind), name);
 }
 
 bool rooms_permit_upload(struct rooms *rooms, const char *secret, enum asset_kind kind,
                          const char *name, struct error *err)
 {
-    static const cJSON request = {.type = cJSON_Object};
     struct visit visit;
-    if (!begin_with_files(&visit, rooms, secret, err))
-        return false;
-    struct change change = {visit.room, NULL, &request, .err = err};
-    return visit_end(
-        &visit, change_end(&change, is_own(visit.room, kind, name) || claim(&change, kind, name)));
+    return begin_with_files(&visit, rooms, secret, err)
+           && visit_end(&visit, check_name(visit.room, kind, name, err));
+}
+
+// The upload is in by now. After a failure the room only has to use another name next time.
+void rooms_note_upload(struct rooms *rooms, const char *secret, enum asset_kind kind,
+                       const char *name, struct hash version)
+{
+    struct error err;
+    struct visit visit;
+    if (!begin_with_files(&visit, rooms, secret, &err))
+        return;
+    struct change change = {visit.room, .err = &err};
+    const struct record *old = find_upload(visit.room, kind, name);
+    uint64_t id;
+    cJSON *upload = old ? change_open(&change, RECORD_UPLOAD, old->key)
+                        : change_add(&change, RECORD_UPLOAD, NULL, &id);
+    visit_end(&visit, change_end(&change, put_text(upload, "kind", catalog_noun(kind), &err)
+                                              && put_text(upload, "name", name, &err)
+                                              && put_text(upload, "hash", version.text, &err)));
 }

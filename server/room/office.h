@@ -33,6 +33,10 @@ bool rooms_delete(struct rooms *rooms, const char *id, struct room_caller caller
 // Whether the secret is that of a member who handles files.
 bool rooms_permit_files(struct rooms *rooms, const char *secret, struct error *err);
 
-// The same, and whether its room may upload under that name, which is then the room's own.
+// The same, and whether its room may upload under that name.
 bool rooms_permit_upload(struct rooms *rooms, const char *secret, enum asset_kind kind,
                          const char *name, struct error *err);
+
+// The name is then the room's, until someone else replaces that version.
+void rooms_note_upload(struct rooms *rooms, const char *secret, enum asset_kind kind,
+                       const char *name, struct hash version);

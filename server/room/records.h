@@ -14,7 +14,7 @@ enum record_kind {
     RECORD_SNAPSHOT,   // by id: name, view, seq, author, authorName, time, [asked]
     RECORD_NOTE,       // by id: as a snapshot, with text, position, aspect and resolved for name
     RECORD_STEP,       // by the seq that began it: [member, gesture, done, undone, isUndone]
-    RECORD_UPLOAD,     // by id: [kind, name]
+    RECORD_UPLOAD,     // by id: [kind, name, hash]
     RECORD_HISTORY,    // by seq: as GET .../history has it. The only kind that is not in memory
     RECORD_KIND_COUNT,
 };
