@@ -132,6 +132,29 @@ def share(check):
     return link
 
 
+def meet(check):
+    room = json.loads(check(200, "POST", "/v1/rooms", body={"name": "Rigging"}).body)["id"]
+    check(400, "POST", "/v1/rooms", body={"name": ""})
+    check(404, "POST", "/v1/rooms", body={"view": {"scene": "nothing"}})
+    check.overflow("POST", "/v1/rooms")
+    check(200, "GET", "/v1/rooms")
+    check(403, "GET", "/v1/rooms", headers={"Via": "1.1 proxy"})
+    check(400, "POST", "/v1/rooms/{id}/invitations", room, body={"role": "guest"})
+    check(400, "GET", "/v1/rooms/{id}/history", room, "before=now")
+    check(400, "GET", "/v1/rooms/{id}/notes.html", room, "size=1")
+    for status, method, end, body in [
+        (200, "POST", "/invitations", {"role": "viewer"}),
+        (200, "GET", "/history", None),
+        (200, "GET", "/notes.html", None),
+        (200, "GET", "", None),
+        (204, "DELETE", "", None),
+    ]:
+        template = "/v1/rooms/{id}" + end
+        check(403, method, template, room, body=body, headers={"Pathcast-Member": "nobody"})
+        check(404, method, template, room + "0", body=body)
+        check(status, method, template, room, body=body)
+
+
 def look(check, link):
     for template in [f"/v1/still.{kind}" for kind in ("jpg", "png", "webp", "json")] + ["/v1/pick"]:
         at = "at=0.5,0.5" if template == "/v1/pick" else ""
@@ -152,6 +175,7 @@ def browse(check):
     check(101, "GET", "/v1/stream", headers=UPGRADE)
     check(400, "GET", "/v1/stream")
     check.revalidate("/")
+    check.revalidate("/lookdev")
     check.revalidate("/pathcast.js")
     check.revalidate("/{file}", name="icon.svg")
     check(404, "GET", "/{file}", "nothing")
@@ -183,6 +207,7 @@ def test_every_described_answer_comes_and_is_valid(own_server, binary, models, s
     manage(check, sail_gltf)
     check(200, "PUT", "/v1/products/{name}", "sail", body=json.dumps(PRODUCT).encode())
     look(check, share(check))
+    meet(check)
     browse(check)
     check(200, "GET", "/readyz")
     with Server(binary, models / "wrecked.gltf") as check.server:
