@@ -165,19 +165,19 @@ def test_the_store_of_each_release_opens(binary, fixture, tmp_path):
     """Never change a fixture: add one for each new format."""
     shutil.copytree(fixture / "store", tmp_path / "store")
     kept = json.loads((fixture / "room.json").read_text())
-    with Server(binary, "--samples", 1, "--data", tmp_path) as server:
-        with Room(server, made=kept) as room:
-            assert merged(described := room.get(), kept["room"]) == described
-            assert room.get("/history") == kept["history"]
-            ada, _ = room.knock(member=kept["member"])
-            assert (ada.view, ada.you) == (kept["room"]["view"], ada.you | kept["you"])
-            ada.do("undo")
-            assert ada.view == kept["undone"]
-            for keepsake in [*ada.state["snapshots"].values(), *ada.state["notes"].values()]:
-                answer(
-                    send(server, "POST", "/v1/still.json", {"view": keepsake["view"], "size": SIZE})
-                )
-            assert room.join().state["members"].keys() > kept["room"]["state"]["members"].keys()
+    with (
+        Server(binary, "--samples", 1, "--data", tmp_path) as server,
+        Room(server, made=kept) as room,
+    ):
+        assert merged(described := room.get(), kept["room"]) == described
+        assert room.get("/history") == kept["history"]
+        ada, _ = room.knock(member=kept["member"])
+        assert (ada.view, ada.you) == (kept["room"]["view"], ada.you | kept["you"])
+        ada.do("undo")
+        assert ada.view == kept["undone"]
+        for keepsake in [*ada.state["snapshots"].values(), *ada.state["notes"].values()]:
+            answer(send(server, "POST", "/v1/still.json", {"view": keepsake["view"], "size": SIZE}))
+        assert room.join().state["members"].keys() > kept["room"]["state"]["members"].keys()
 
 
 def test_a_newer_store_is_refused_by_name_and_left_alone(binary, tmp_path):
