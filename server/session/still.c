@@ -85,6 +85,8 @@ cJSON *still_describe(struct still *still, struct error *err)
         cJSON_Delete(hotspots);
     else if (cJSON_AddBoolToObject(object, "transparent",
                                    offer->shown.background.mode == BACKGROUND_TRANSPARENT)
+             && cJSON_AddItemToObjectCS(object, "shown",
+                                        cJSON_Duplicate(offer->shown.document, true))
              && cJSON_AddBoolToObject(cJSON_AddObjectToObject(object, "device"), "cpu",
                                       still->station->device.on_cpu))
         return object;

@@ -9,6 +9,8 @@
 const struct field view_node_fields[] = {
     {"visible", FIELD_BOOLEAN, "Whether it and its descendants are drawn.", NODE(visible),
      CONTROL("Visible")},
+    {"isolated", FIELD_BOOLEAN, "`true` hides all else but lights and what is set `visible`.",
+     NODE(isolated), CONTROL("Isolated")},
     {"translation", FIELD_POINT, "A shift along the world's axes, in the world's units.",
      NODE(edit.translation), ANY_COORDINATE, CONTROL("Move", LENGTH, SLIDER(-2, 2))},
     {"rotation", FIELD_POINT, "Degrees about the world's X, then Y, then Z, at the node's origin.",

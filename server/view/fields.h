@@ -62,6 +62,7 @@ struct field {
 struct node_entry {
     struct node_edit edit;
     uint32_t visible; // or NO_INDEX
+    uint32_t isolated;
 };
 
 enum light_shape { SHAPE_RECTANGLE, SHAPE_DISC, SHAPE_SPHERE, SHAPE_SPOT, SHAPE_SUN };

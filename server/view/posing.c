@@ -14,7 +14,25 @@ static struct node_edit edit_of(uint32_t node, struct entry_match match)
         field_store_given(&entry, view_field_member(&view_root, "nodes"), match.entries[i]);
     if (entry.visible != NO_INDEX)
         entry.edit.visibility = entry.visible ? NODE_SHOWN : NODE_HIDDEN;
+    if (entry.isolated)
+        entry.edit.visibility = NODE_SHOWN;
     return entry.edit;
+}
+
+// A node that is shown outranks a hidden ancestor, so hiding the roots leaves what is isolated.
+static enum node_visibility visibility_in_isolation(const struct model_node *node)
+{
+    if (node->lamp && node->mesh == NO_INDEX && !node->hidden)
+        return NODE_SHOWN;
+    return node->parent == NO_INDEX ? NODE_HIDDEN : NODE_AS_MODELLED;
+}
+
+static bool isolates(const struct entry_list *list)
+{
+    for (uint32_t i = 0; i < list->count; i++)
+        if (cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(list->items[i].json, "isolated")))
+            return true;
+    return false;
 }
 
 static bool list_edits(struct pose_request *request, const struct view *view,
@@ -24,10 +42,15 @@ static bool list_edits(struct pose_request *request, const struct view *view,
     struct entry_list list;
     bool ok = entry_list_create(&list, view->document, "nodes", err)
               && allocate(request->edits, nodes.count, err);
+    bool is_isolating = ok && isolates(&list);
     for (uint32_t i = 0; ok && i < nodes.count; i++) {
         struct entry_match match = entry_list_match(&list, nodes, i);
-        if (edits_node(match.entries[0]) || edits_node(match.entries[1]))
-            request->edits[request->edit_count++] = edit_of(i, match);
+        struct node_edit edit = edit_of(i, match);
+        if (is_isolating && edit.visibility == NODE_AS_MODELLED)
+            edit.visibility = visibility_in_isolation(&model->nodes[i]);
+        if (edit.visibility != NODE_AS_MODELLED || edits_node(match.entries[0])
+            || edits_node(match.entries[1]))
+            request->edits[request->edit_count++] = edit;
     }
     ok = ok && entry_list_check(&list, nodes, err);
     free(list.items);

@@ -69,6 +69,12 @@ def test_a_still_is_described_without_a_render(server):
     assert server.metrics()["pathcast_still_misses_total"] == before
 
 
+def test_a_description_gives_the_view_with_the_products_layers(server):
+    view = {"scene": "_swatch", "materials": {"sample": {"roughness": 0.5}}}
+    shown = answer(server.get(f"/v1/still.json?{query(view, '8x8')}"))["shown"]
+    assert (shown["materials"], shown["floor"]) == (view["materials"], {"mode": "none"})
+
+
 def test_a_pick_finds_the_surface_under_a_point(server):
     path = f"/v1/pick?{query(FRONT, '200x100')}"
     hit = answer(server.get(f"{path}&at=0.525,0.525"))["hit"]

@@ -79,6 +79,20 @@ TEST(names_become_indices)
     free(request.edits);
 }
 
+TEST(isolating_a_node_hides_the_roots_and_shows_it)
+{
+    struct pose_request request;
+    struct error err;
+    expect_ok(resolve(&request, NULL, "{'nodes':{'seat':{'isolated':true,'visible':false}}}", &err),
+              &err);
+    const struct node_edit wanted[] = {{SEAT, NODE_SHOWN, .scale = {1, 1, 1}},
+                                       {CHAIR, NODE_HIDDEN, .scale = {1, 1, 1}},
+                                       {UNNAMED, NODE_HIDDEN, .scale = {1, 1, 1}}};
+    assert_int_equal(request.edit_count, COUNT_OF(wanted));
+    assert_memory_equal(request.edits, wanted, sizeof wanted);
+    free(request.edits);
+}
+
 static void expect_iors(const char *text, const float iors[NODE_COUNT], uint32_t material_count)
 {
     struct view_materials resolved;
@@ -152,6 +166,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_become_indices),
+        cmocka_unit_test(isolating_a_node_hides_the_roots_and_shows_it),
         cmocka_unit_test(a_nodes_override_reaches_its_descendants_and_no_other_use),
         cmocka_unit_test(an_unknown_name_is_refused_with_the_nearest),
         cmocka_unit_test(overrides_nest_only_so_deep),
