@@ -66,7 +66,7 @@ void fold_guides(uint first, uvec2 position, float earlier)
     for (uint i = first; i < first + JOB(TAG).sample_count; i++) {
         guides g = guides_load(i);
         albedo += finite(vec4(g.albedo, g.nearness));
-        normal += finite(vec4(g.normal, 0.0));
+        normal += finite(vec4(g.normal, g.nearness > 0.0));
     }
     fold(PLANE_ALBEDO, position, albedo, earlier);
     fold(PLANE_NORMAL, position, normal, earlier);

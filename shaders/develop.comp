@@ -1,20 +1,52 @@
 #version 460
-// Turns a film or a print into a picture: shadow, exposure, tone map, background, and the format.
+// Turns a film or a print into a picture: shadow, exposure, grade, background, and the format.
 #include "prelude.glsl"
 
 #include "print.glsl"
+
+#include "lut.glsl"
 #include "tone_map.glsl"
+
+// Otherwise it has no code for white balance, LUTs, regions, channels or layers.
+#define IS_FULL (features != 0u)
 
 layers layers_at(uvec2 pixel)
 {
     return JOB.film != 0ul ? film_layers(pixel) : print_layers(pixel);
 }
 
+// Makes a pixel of the picture into one of the film, if it has one.
+bool window_holds(inout uvec2 pixel)
+{
+    pixel -= JOB.window_origin;
+    return all(lessThan(pixel, JOB.window_size));
+}
+
+layers not_rendered(uvec2 pixel)
+{
+    bool is_light = (pixel.x + pixel.y + JOB.stripe_phase) / JOB.stripe_width % 2u == 0u;
+    return layers(vec3(is_light ? 0.045 : 0.025), 1.0, vec3(0.0), vec3(0.0));
+}
+
+vec3 graded(vec3 light)
+{
+    if (IS_FULL && JOB.is_balanced != 0u)
+        light = mat3(JOB.white_balance[0], JOB.white_balance[1], JOB.white_balance[2]) * light;
+    light = tone_map(light, JOB.tone_map);
+    return IS_FULL && JOB.lut != 0ul ? lut_apply(Luts(JOB.lut).at[0], LutRows(JOB.lut_rows), light)
+                                     : light;
+}
+
 // Unlit colour and the background are added after tone mapping, so that they show exactly.
 layers layers_displayed(uvec2 pixel)
 {
-    layers l = layers_at(pixel);
-    l.light = l.coverage * tone_map(l.light / max(l.coverage, 1e-6), JOB.tone_map) + l.unlit;
+    uvec2 within = pixel;
+    if (IS_FULL && !window_holds(within))
+        return not_rendered(pixel);
+    layers l = layers_at(within);
+    l.light = IS_FULL && JOB.channel != DEVELOP_BEAUTY
+                  ? l.unlit
+                  : l.coverage * graded(l.light / max(l.coverage, 1e-6)) + l.unlit;
     return l;
 }
 
@@ -47,9 +79,34 @@ vec4 straight_srgb(layers l)
     return alpha < 0.5 / 255.0 ? vec4(0.0) : vec4(1.0 - (1.0 - on_white) / alpha, alpha);
 }
 
+vec4 linear_light(layers l)
+{
+    l.light = l.light / JOB.gain + l.unlit;
+    return JOB.background == DEVELOP_ON_NOTHING ? premultiplied(l) : vec4(over_background(l), 1);
+}
+
+vec4 linear_value(uvec2 pixel)
+{
+    layers l = layers_at(pixel);
+    return JOB.channel == DEVELOP_BEAUTY   ? linear_light(l)
+           : JOB.channel == DEVELOP_NORMAL ? vec4(2.0 * l.light - 1.0, 1.0)
+                                           : vec4(l.light, 1.0);
+}
+
+// As IMAGE_LAYERS.
+void develop_layers(Vec4s words, uvec2 pixel)
+{
+    mat4 values = mat4(0.0);
+    if (window_holds(pixel))
+        values = mat4(linear_value(pixel), linear_light(raw_layers(pixel)),
+                      vec4(film_read(PLANE_ALBEDO, pixel).rgb, film_depth(pixel)),
+                      vec4(film_world_normal(pixel), film_read(PLANE_MOMENTS, pixel).w));
+    [[unroll]] for (int i = 0; i < 4; i++) words.at[i] = values[i];
+}
+
 void develop_pixel(uint index)
 {
-    uvec2 pixel = uvec2(index % JOB.size.x, index / JOB.size.x);
+    uvec2 pixel = uvec2(index % JOB.picture_size.x, index / JOB.picture_size.x);
     bool transparent = JOB.background == DEVELOP_ON_NOTHING;
     if (JOB.format == DEVELOP_INPUTS) {
         pixel_facts f = film_facts(pixel);
@@ -58,9 +115,9 @@ void develop_pixel(uint index)
         words.at[1] = vec4(f.albedo.gb, f.normal.xy);
         words.at[2] = vec4(f.normal.z, f.nearness, f.deviation, f.samples);
     } else if (JOB.format == DEVELOP_LINEAR) {
-        layers l = layers_at(pixel);
-        l.light = l.light / JOB.gain + l.unlit;
-        Vec4s(JOB.picture).at[index] = transparent ? premultiplied(l) : vec4(over_background(l), 1);
+        Vec4s(JOB.picture).at[index] = window_holds(pixel) ? linear_value(pixel) : vec4(0.0);
+    } else if (IS_FULL && JOB.format == DEVELOP_LAYERS) {
+        develop_layers(Vec4s(JOB.picture + 64ul * uint64_t(index)), pixel);
     } else {
         layers l = layers_displayed(pixel);
         Uints(JOB.picture).at[index] =
@@ -86,8 +143,8 @@ void develop_yuv_block(uvec2 block, uvec2 padded)
         vec3 sum = vec3(0.0);
         for (uint i = 0u; i < 4u; i++) {
             uvec2 within = uvec2(2u * pair + (i & 1u), i >> 1);
-            vec3 rgb =
-                opaque_srgb(layers_displayed(min(block * uvec2(8u, 2u) + within, JOB.size - 1u)));
+            vec3 rgb = opaque_srgb(
+                layers_displayed(min(block * uvec2(8u, 2u) + within, JOB.picture_size - 1u)));
             uint luma = ycbcr_bytes(rgb).x << (8u * (within.x & 3u));
             luma_words |= i < 2u ? uvec2(luma, 0u) : uvec2(0u, luma);
             sum += rgb;
@@ -111,7 +168,7 @@ void develop_yuv_word(uint index, uvec2 padded)
     uvec2 first = uvec2(4u * index % padded.x, 4u * index / padded.x);
     uvec4 word = uvec4(0u);
     for (uint i = 0u; i < 4u; i++) {
-        layers l = layers_displayed(min(first + uvec2(i, 0u), JOB.size - 1u));
+        layers l = layers_displayed(min(first + uvec2(i, 0u), JOB.picture_size - 1u));
         float alpha = JOB.background == DEVELOP_ON_NOTHING ? straight_srgb(l).a : 1.0;
         word |= uvec4(ycbcr_bytes(opaque_srgb(l)), uint(255.0 * alpha + 0.5)) << (8u * i);
     }
@@ -127,13 +184,13 @@ void develop_yuv_word(uint index, uvec2 padded)
 
 void main()
 {
-    uvec2 padded = (JOB.size + 15u) & ~15u;
+    uvec2 padded = (JOB.picture_size + 15u) & ~15u;
     uint first = gl_GlobalInvocationID.x, step = gl_NumWorkGroups.x * uint(GROUP_SIZE);
     if (JOB.format == DEVELOP_YUV420) {
         for (uint i = first; i < padded.x * padded.y / 16u; i += step)
             develop_yuv_block(uvec2(i % (padded.x / 8u), i / (padded.x / 8u)), padded);
     } else if (JOB.format != DEVELOP_YUV444) {
-        for (uint i = first; i < JOB.size.x * JOB.size.y; i += step)
+        for (uint i = first; i < JOB.picture_size.x * JOB.picture_size.y; i += step)
             develop_pixel(i);
     }
     if (JOB.format == DEVELOP_YUV444 || JOB.has_alpha != 0u) {

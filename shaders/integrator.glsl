@@ -3,6 +3,7 @@
 #include "floor.glsl"
 #include "guides.glsl"
 #include "lights.glsl"
+#include "references.glsl"
 
 struct path_vertex {
     vec3 position;
@@ -83,6 +84,22 @@ bool path_reach_floor(inout path p, float t, out path_vertex v)
         p.next.tag.y |= TAG_FROM_CATCHER;
     }
     return max3(p.throughput) > 0.0;
+}
+
+void path_reach_reference(inout path p, float t, uint which, out path_vertex v)
+{
+    reference_point found = reference_at(p.next, t, which);
+    v.position = found.position;
+    v.face = found.normal;
+    // Some ten operations round the point on its way into their frame and back.
+    v.clearance = 16.0 * ROUNDING * (max3(abs(v.position)) + JOB(p.next.tag).references_size);
+    v.frame = frame_around(v.face);
+    v.inputs = found.inputs;
+    v.media_beyond = p.media;
+    v.disperses = v.on_catcher = false;
+    v.emitted = vec3(0.0);
+    p.throughput *= medium_transmittance(p.next.tag, p.media.x, t);
+    p.cone.x += t * p.cone.y;
 }
 
 float path_spectrum_point(uvec2 tag)
@@ -210,7 +227,14 @@ uint path_arrive(inout path p, hit h, out path_vertex v)
         s = surface_at(p.next.tag, h);
         t = distance(s.position, p.next.origin);
     }
-    path_cross_lamps(p, min(t, t_floor));
+    uint reference;
+    float t_reference = references_distance(p.next, reference);
+    path_cross_lamps(p, HAS(FEATURE_REFERENCES) ? min3(vec3(t, t_floor, t_reference))
+                                                : min(t, t_floor));
+    if (HAS(FEATURE_REFERENCES) && t_reference < min(t, t_floor)) {
+        path_reach_reference(p, t_reference, reference, v);
+        return ARRIVAL_SCATTERS;
+    }
     if (t < FAR && t <= t_floor)
         return path_reach_surface(p, h, s, t, v) ? ARRIVAL_SCATTERS : ARRIVAL_ENDS;
     if (t_floor == FAR) {
@@ -255,6 +279,9 @@ bool path_connect(path p, path_vertex v, bsdf b, vec3 u, out shadow_ray shadow)
     shadow.light = clamp_indirect(p, light, tag_scatterings(tag) + 1u);
     if (v.on_catcher && l.kind != LIGHT_EMITTER)
         sums(PLANE_UNSHADOWED).at[tag.x] = vec4(shadow.light, 0.0);
+    uint reference;
+    if (HAS(FEATURE_REFERENCES) && references_distance(shadow.toward, reference) < shadow.t_max)
+        return false;
     return max3(shadow.light) > 0.0
            && floor_distance(tag, shadow.toward.origin, l.direction) >= shadow.t_max;
 }
@@ -349,7 +376,8 @@ void path_guide(inout path p, path_vertex v)
     bsdf_inputs m = v.inputs;
     guides_record(p, m.color + albedo_of_light(v.emitted), v.frame[2], v.position, true);
     float diffuse = (1.0 - m.metallic) * (1.0 - m.transmission);
-    if (m.roughness > 0.1 || m.anisotropy > 0.1 || diffuse > 0.1 || max3(v.emitted) > 0.0)
+    if (m.roughness > 0.1 || m.anisotropy > 0.1 || diffuse > 0.1 || max3(v.emitted) > 0.0
+        || job_has(p.next.tag, JOB_FIRST_GUIDES))
         p.next.tag.y |= TAG_GUIDED;
 }
 

@@ -139,3 +139,17 @@ uvec2 film_pixel(uvec2 within_region)
     uvec2 pixel = (args.origin + within_region) % (2u * JOB.size);
     return min(pixel, 2u * JOB.size - 1u - pixel);
 }
+
+// The means over a pixel's samples; one that hits nothing has no normal.
+vec3 film_world_normal(uvec2 pixel)
+{
+    return mat3(JOB.camera_axes[0], JOB.camera_axes[1], JOB.camera_axes[2])
+           * film_read(PLANE_NORMAL, pixel).xyz;
+}
+
+// The harmonic mean over the samples that hit something, or 0.
+float film_depth(uvec2 pixel)
+{
+    float nearness = film_read(PLANE_ALBEDO, pixel).w;
+    return nearness > 0.0 ? film_read(PLANE_NORMAL, pixel).w / nearness : 0.0;
+}

@@ -25,6 +25,7 @@
 #define FEATURE_LAMPS 0x4000u
 #define FEATURE_DECALS 0x8000u
 #define FEATURE_COMPASS 0x10000u // path guiding
+#define FEATURE_REFERENCES 0x20000u
 
 // ---- Albedo tables ----
 
@@ -74,10 +75,18 @@ LAYOUT_SIZE(part, 16)
 #define JOB_ROULETTE 8u
 #define JOB_MIP_MAPS 16u
 #define JOB_ORTHOGRAPHIC 32u
-#define JOB_SPARSE 64u    // see is_guide_only
-#define JOB_LEARNS 0x80u  // its paths add to the compass
-#define JOB_STEERS 0x100u // they sample it
-#define JOB_REFITS 0x200u // it is refitted after them
+#define JOB_SPARSE 64u          // see is_guide_only
+#define JOB_LEARNS 0x80u        // its paths add to the compass
+#define JOB_STEERS 0x100u       // they sample it
+#define JOB_REFITS 0x200u       // it is refitted after them
+#define JOB_FIRST_GUIDES 0x400u // guides are of the first surface, even if that is a mirror
+#define JOB_GREY_BALL 0x800u
+#define JOB_CHROME_BALL 0x1000u
+#define JOB_COLOR_CHART 0x2000u
+
+// The references stand in a frame that is as wide as they are, with y up and z to the camera.
+#define REFERENCE_RADIUS 0.22f
+#define REFERENCE_CHART_TOP 0.72f
 
 // A film is planes of vec4 running means: those of these that its view needs, in this order. Each
 // path has a sum for each of the first PLANE_SUM_COUNT.
@@ -89,7 +98,7 @@ LAYOUT_SIZE(part, 16)
 #define PLANE_SUM_COUNT 5u
 #define PLANE_MOMENTS 5u // of luminance: radiance squared, backdrop, backdrop squared; w: the count
 #define PLANE_ALBEDO 6u  // w: nearness, which is 1 / depth, and 0 where nothing was hit
-#define PLANE_NORMAL 7u  // in the camera's axes: right, down, forward
+#define PLANE_NORMAL 7u  // in the camera's axes: right, down, forward; w: the share that hit
 
 // Adaptive sampling treats runs of this many pixels, in tracing order, alike.
 #define TILE_PIXELS 32u
@@ -149,8 +158,12 @@ struct job {
     uint first_pixel;
     uint first_sample;
     uint sample_count;
+
+    vec3 references_origin;
+    float references_size;
+    vec4 references_facing; // a level unit vector
 };
-LAYOUT_SIZE(job, 304)
+LAYOUT_SIZE(job, 336)
 
 #define JOB_LIMIT 64
 #define ROUND_LIMIT 16

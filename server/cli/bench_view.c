@@ -104,8 +104,9 @@ bool bench_view(struct bench_figures *figures, struct offline *offline, const st
     struct offline_job job = {.shot = shot_create(offline->renderer, view, plan->size, err),
                               .size = plan->size,
                               .samples = plan->samples,
-                              .film = {.seed = view_seed(view)},
-                              .display = view->display};
+                              .film = {.seed = view_seed(view)}};
+    if (job.shot)
+        job.display = shot_display(job.shot);
     struct bench_stream_options stream = {view->document, plan->size,
                                           .patch_count = plan->patch_count};
     bool ok =

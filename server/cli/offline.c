@@ -76,8 +76,9 @@ bool offline_job_create(struct offline_job *job, struct offline *offline, const 
         .samples = samples ? samples : offline->info.final_samples,
         .film = {.seed = view_seed(view), .adaptive = !samples},
         .label = "rendering",
-        .display = view->display,
     };
+    if (job->shot)
+        job->display = shot_display(job->shot);
     return job->shot != NULL;
 }
 
@@ -162,13 +163,17 @@ bool offline_check_output(const char *path, struct error *err)
     return offline_check_extension(path, err) && file_check_writable(path, err);
 }
 
+void offline_suit_output(struct offline_job *job, const char *path)
+{
+    job->film.layered = file_has_extension(path, ".exr");
+}
+
 static bool copy_picture(struct image *image, const struct picture *picture, struct error *err)
 {
-    bool linear = picture->format == PICTURE_LINEAR;
-    if (!image_create(image, picture->size.x, picture->size.y, linear ? IMAGE_RGBA32F : IMAGE_RGBA8,
-                      err))
+    if (!image_create(image, picture->size.x, picture->size.y,
+                      picture_image_format(picture->format), err))
         return false;
-    size_t row_bytes = (size_t)image->width * 4 * (linear ? sizeof(float) : 1);
+    size_t row_bytes = (size_t)image->width * image_pixel_bytes(image->format);
     for (size_t y = 0; y < image->height; y++)
         memcpy((uint8_t *)image->pixels + y * row_bytes,
                picture->planes[0] + y * picture->strides_bytes[0], row_bytes);
@@ -194,8 +199,10 @@ bool offline_save(struct offline *offline, const struct offline_job *job, const 
 {
     enum picture_format format;
     struct image image = {0};
-    bool ok = find_format(&format, path, err) && offline_develop(&image, offline, job, format, err)
-              && image_write(&image, path, err);
+    bool ok =
+        find_format(&format, path, err)
+        && offline_develop(&image, offline, job, job->film.layered ? PICTURE_LAYERS : format, err)
+        && image_write(&image, path, err);
     image_destroy(&image);
     return ok;
 }

@@ -56,6 +56,9 @@ bool offline_check_extension(const char *path, struct error *err);
 // Also checks that the file can be written.
 bool offline_check_output(const char *path, struct error *err);
 
+// Before the job is traced: an EXR file gets layers.
+void offline_suit_output(struct offline_job *job, const char *path);
+
 // The film as it stands, in any format but PICTURE_YUV420. On failure *image is empty.
 bool offline_develop(struct image *image, struct offline *offline, const struct offline_job *job,
                      enum picture_format format, struct error *err);

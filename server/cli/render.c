@@ -19,6 +19,7 @@ static bool render_view(struct offline *offline, const struct view *view,
     struct offline_job job;
     if (!offline_job_create(&job, offline, view, request->size, request->samples, err))
         return false;
+    offline_suit_output(&job, request->output);
     double start_s = clock_now_s();
     bool ok =
         offline_trace(offline, &job, err) && offline_save(offline, &job, request->output, err);
@@ -78,8 +79,8 @@ int cli_render(int argc, char **argv)
     const struct cli_syntax syntax = {
         "[FILES or FOLDERS] [OPTIONS] -o FILE",
         "Renders a view to a picture. Models (.gltf, .glb, .fbx, .obj, .ply, .stl),\n"
-        "environments (.hdr, .exr) and images (.png, .jpg, .webp, .ktx2) are named by\n"
-        "their files' stems. With no model, it renders the built-in `demo`.\n\n"
+        "environments (.hdr, .exr), images (.png, .jpg, .webp, .ktx2) and LUTs (.cube) are\n"
+        "named by their files' stems. With no model, it renders the built-in `demo`.\n\n"
         "A series goes to FILE with the choices and the frame's number added, or put in\n"
         "place of {GROUP} and {frame}. Run again, it keeps the pictures that are right.",
         options};

@@ -36,10 +36,11 @@ typedef bool picture_visitor(struct run *run, struct picture_job *picture);
 
 static uint64_t key_of(const struct offline_job *job)
 {
-    const double rest[] = {job->samples, job->film.adaptive, job->film.seed,
-                           job->display.exposure_stops, job->display.tone_map};
-    return XXH3_64bits_withSeed(PATHCAST_VERSION, strlen(PATHCAST_VERSION),
-                                XXH3_64bits_withSeed(rest, sizeof rest, shot_key(job->shot)));
+    const double rest[] = {job->samples, job->film.adaptive, job->film.seed};
+    return XXH3_64bits_withSeed(
+        PATHCAST_VERSION, strlen(PATHCAST_VERSION),
+        XXH3_64bits_withSeed(rest, sizeof rest,
+                             shot_key(job->shot) ^ view_display_hash(job->display)));
 }
 
 static bool visit_view(struct run *run, const struct offer *offer, struct picture_job picture,
@@ -48,6 +49,8 @@ static bool visit_view(struct run *run, const struct offer *offer, struct pictur
     bool ok = series_path(picture.path, run->series, picture.selection, picture.frame, run->err)
               && offline_job_create(&picture.job, run->offline, &offer->shown,
                                     run->series->terms.size, run->samples, run->err);
+    if (ok)
+        offline_suit_output(&picture.job, picture.path);
     picture.key = ok ? key_of(&picture.job) : 0;
     ok = ok && visit(run, &picture);
     shot_release(picture.job.shot);

@@ -23,7 +23,7 @@ static const struct output_format {
 static bool encode_as(const struct output_format *format, struct bytes *file,
                       const struct image *image, struct pool *pool, struct error *err)
 {
-    if (image->format != format->pixels)
+    if ((image->format == IMAGE_RGBA8) != (format->pixels == IMAGE_RGBA8))
         return fail(err, "this format cannot hold %s pixels",
                     image->format == IMAGE_RGBA8 ? "8-bit" : "floating-point");
     if (format->encode(file, image, pool, err))

@@ -18,11 +18,18 @@ extern "C" {
 #include "image/codecs.h"
 }
 
-static const char *const channel_names[] = {"R", "G", "B", "A"};
+static const char *const channel_names[] = {
+    "R",        "G",        "B",        "A",       "raw.R",    "raw.G",    "raw.B",    "raw.A",
+    "albedo.R", "albedo.G", "albedo.B", "depth.Z", "normal.X", "normal.Y", "normal.Z", "samples.Y"};
+
+static int channel_count(const struct image *image)
+{
+    return static_cast<int>(image_pixel_bytes(image->format) / sizeof(float));
+}
 
 static Imf::Slice slice_of(const struct image *image, int channel, const Imath::Box2i &window)
 {
-    size_t pixel_bytes = 4 * sizeof(float);
+    size_t pixel_bytes = image_pixel_bytes(image->format);
     double where_absent = channel == 3 ? 1 : 0;
     return Imf::Slice::Make(Imf::FLOAT, static_cast<float *>(image->pixels) + channel, window,
                             pixel_bytes, pixel_bytes * image->width, 1, 1, where_absent);
@@ -31,7 +38,7 @@ static Imf::Slice slice_of(const struct image *image, int channel, const Imath::
 static Imf::FrameBuffer frame_of(const struct image *image, const Imath::Box2i &window, bool grey)
 {
     Imf::FrameBuffer frame;
-    for (int i = 0; i < 4; i++)
+    for (int i = 0; i < channel_count(image); i++)
         frame.insert(grey && i == 0 ? "Y" : channel_names[i], slice_of(image, i, window));
     return frame;
 }
@@ -112,8 +119,8 @@ bool exr_decode(struct image *image, bytes file, error *err)
 static void write_pixels(Imf::OStream &stream, const struct image *image)
 {
     Imf::Header header(static_cast<int>(image->width), static_cast<int>(image->height));
-    for (const char *name : channel_names)
-        header.channels().insert(name, Imf::Channel(Imf::FLOAT));
+    for (int i = 0; i < channel_count(image); i++)
+        header.channels().insert(channel_names[i], Imf::Channel(Imf::FLOAT));
     Imf::OutputFile output(stream, header);
     output.setFrameBuffer(frame_of(image, header.dataWindow(), false));
     output.writePixels(static_cast<int>(image->height));

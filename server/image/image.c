@@ -18,7 +18,7 @@ bool image_create(struct image *image, uint32_t width, uint32_t height, enum ima
     *image = (struct image){0};
     if (!image_check_size(width, height, err))
         return false;
-    void *pixels = memory_allocate((size_t)width * height, format == IMAGE_RGBA8 ? 4 : 16, err);
+    void *pixels = memory_allocate((size_t)width * height, image_pixel_bytes(format), err);
     if (pixels)
         *image = (struct image){width, height, format, pixels};
     return pixels != NULL;

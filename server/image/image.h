@@ -8,7 +8,14 @@ enum { IMAGE_SIDE_LIMIT = 16384 };
 enum image_format {
     IMAGE_RGBA8,   // bytes as stored, straight alpha; gamma and ICC data are ignored
     IMAGE_RGBA32F, // linear floats, premultiplied alpha
+    // Sixteen floats: such RGBA, the same before denoising, albedo and depth, normal and samples.
+    IMAGE_LAYERS,
 };
+
+static inline uint32_t image_pixel_bytes(enum image_format format)
+{
+    return format == IMAGE_RGBA8 ? 4 : format == IMAGE_RGBA32F ? 16 : 64;
+}
 
 // Rows run from the top, with no padding.
 struct image {
@@ -37,5 +44,5 @@ const char *image_media_type(struct bytes file);
 bool image_decode_radiance(struct image *image, struct bytes file, struct error *err);
 bool image_read_radiance(struct image *image, const char *path, struct error *err);
 
-// By extension: .png, .jpg and .webp from IMAGE_RGBA8 (JPEG drops alpha), .exr from IMAGE_RGBA32F.
+// By extension: .png, .jpg and .webp from IMAGE_RGBA8 (JPEG drops alpha), .exr from the others.
 bool image_write(const struct image *image, const char *path, struct error *err);

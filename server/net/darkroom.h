@@ -8,7 +8,7 @@
 
 struct still_format {
     const char *extension, *type;
-    bool has_alpha;
+    bool has_alpha, has_layers;
 };
 
 // Embedded in the caller's own object.

@@ -42,6 +42,8 @@ static const struct route routes[] = {
     {"POST", "/v1/still.png", FOR_VISITORS, VIEW_BYTES, LANE_HTTP, picture_get, NULL},
     {"GET", "/v1/still.webp", FOR_VISITORS, 0, LANE_HTTP, picture_get, NULL},
     {"POST", "/v1/still.webp", FOR_VISITORS, VIEW_BYTES, LANE_HTTP, picture_get, NULL},
+    {"GET", "/v1/still.exr", FOR_VISITORS, 0, LANE_HTTP, picture_get, NULL},
+    {"POST", "/v1/still.exr", FOR_VISITORS, VIEW_BYTES, LANE_HTTP, picture_get, NULL},
     {"GET", "/v1/still.json", FOR_VISITORS, 0, LANE_LOADING, description_get, NULL},
     {"POST", "/v1/still.json", FOR_VISITORS, VIEW_BYTES, LANE_LOADING, description_get, NULL},
     {"GET", "/v1/pick", FOR_VISITORS, 0, LANE_LOADING, pick_get, NULL},

@@ -79,7 +79,8 @@ static void withdraw(struct call *call)
 static bool resolve(struct call *call)
 {
     struct still_call *state = call->state;
-    if (!(state->still = open_still(call)))
+    if (!(state->still = open_still(call))
+        || (state->ticket.format->has_layers && !still_add_layers(state->still, &call->err)))
         return false;
     state->note.key = still_key(state->still);
     state->note.is_pinned = still_is_pinned(state->still);
@@ -108,8 +109,10 @@ static void release_state(void *context)
 
 static const struct still_format *format_of(const char *path)
 {
-    static const struct still_format formats[] = {
-        {".png", "image/png", true}, {".webp", "image/webp", true}, {".jpg", "image/jpeg", false}};
+    static const struct still_format formats[] = {{".png", "image/png", .has_alpha = true},
+                                                  {".webp", "image/webp", .has_alpha = true},
+                                                  {".exr", "image/x-exr", .has_layers = true},
+                                                  {".jpg", "image/jpeg", .has_alpha = false}};
     size_t i = 0;
     while (i + 1 < COUNT_OF(formats) && !file_has_extension(path, formats[i].extension))
         i++;

@@ -12,6 +12,7 @@ static const struct {
     {offsetof(struct renderer, emitters), device_emitters_cache},
     {offsetof(struct renderer, kernels), kernels_cache},
     {offsetof(struct renderer, environments), device_environment_cache},
+    {offsetof(struct renderer, luts), device_lut_cache},
     {offsetof(struct renderer, poses), device_pose_cache},
     {offsetof(struct renderer, stores), device_store_cache},
     {offsetof(struct renderer, scenes), device_scene_cache},

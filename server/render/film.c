@@ -37,7 +37,7 @@ static bool film_fit(struct film *film, const struct shot *shot, struct film_opt
                      struct error *err)
 {
     size_t pixels = (size_t)shot->job.size.x * shot->job.size.y;
-    size_t denoised_bytes = shot->denoiser ? DENOISED_BYTES * pixels : 0;
+    size_t denoised_bytes = shot->denoiser || shot->channel ? DENOISED_BYTES * pixels : 0;
     struct {
         struct gpu_buffer *buffer;
         size_t size_bytes;
@@ -100,15 +100,20 @@ static float *tile_errors(const struct film *film)
     return (float *)((uvec2 *)film->tiles.mapped + film->tiles.size_bytes / TILE_BYTES);
 }
 
-bool film_restart(struct film *film, struct shot *shot, struct film_options options,
+bool film_restart(struct film *film, struct shot *whole, struct film_options options,
                   struct error *err)
 {
-    if (!film_fit(film, shot, options, err))
+    struct window window = shot_window(whole);
+    options.steady &= window_is_whole(window) && !whole->channel;
+    struct shot *shot = shot_for_film(whole, options.layered, err);
+    if (!shot || !film_fit(film, shot, options, err)) {
+        shot_release(shot);
         return false;
+    }
     keep_history(film, shot, options);
-    shot_retain(shot);
     shot_release(film->shot);
     film->shot = shot;
+    film->window = window;
     film->options = options;
     uint32_t even_samples = shot->denoiser ? DENOISED_EVEN_SAMPLES : RAW_EVEN_SAMPLES;
     struct sampling_rules rules = {shot->job.size.x * shot->job.size.y,

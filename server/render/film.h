@@ -19,7 +19,8 @@ struct denoised {
 
 struct film {
     struct renderer *renderer;
-    struct shot *shot;
+    struct shot *shot; // cropped to the window
+    struct window window;
     struct film_options options;
     struct gpu_buffer planes;
     struct sampling sampling;
@@ -68,6 +69,8 @@ struct print {
     bool is_filled;
     float gain;
     struct view_background background;
+    struct window window;
+    enum channel channel;
 };
 
 // Notes that the print is about to be filled from the film, as exposed by `gain`.
@@ -78,6 +81,10 @@ void print_take(struct print *print, const struct film *film, float gain);
 // Records what the tasks need of denoising, assessing, printing and developing. Sets whether each
 // task's film is assessed, and so needs film_plan after the run.
 bool develop_record(struct submission *submission, bool assessed[], struct error *err);
+
+// Records the developing of one pixel of the task's film as it was last shown, or else of its
+// print, into a linear picture of 1x1.
+bool develop_record_pixel(struct submission *submission, uvec2 pixel, struct error *err);
 
 // ---- Denoising ----
 

@@ -9,6 +9,7 @@
 #include "base/cache.h"
 #include "gpu/gpu.h"
 #include "render/render.h"
+#include "scene/direction.h"
 #include "scene/pose.h"
 #include "shaders/passes.h"
 
@@ -24,8 +25,8 @@ struct renderer {
     struct gpu *gpu;
     struct catalog *catalog;
     struct tuning tuning;
-    struct cache scenes, poses, stores, environments, images, looks, emitters, lamps, kernels,
-        albedo_tables, denoisers;
+    struct cache scenes, poses, stores, environments, images, looks, emitters, lamps, kernels, luts,
+        albedo_tables, denoisers, finishers;
 
     // For renderer_run alone.
     struct gpu_kernel generate, accumulate, refit, assess, print, develop;
@@ -103,6 +104,33 @@ const struct device_environment *device_environment_acquire(struct renderer *ren
                                                             const char *name,
                                                             struct stage_listener listener,
                                                             struct error *err);
+
+// ---- Of a LUT ----
+
+struct device_lut {
+    struct gpu_buffer buffer;
+    uint64_t stages, rows;
+};
+
+// Its keys are the identities that a display holds.
+struct cache device_lut_cache(void);
+const struct device_lut *device_lut_acquire(uint64_t *identity, struct renderer *renderer,
+                                            const char *name, struct stage_listener listener,
+                                            struct error *err);
+
+// ---- Of nothing ----
+
+// The kernels that only white balance, LUTs, regions, channels and layers need. They are compiled
+// on first use, and then last as long as the renderer.
+struct finisher {
+    struct gpu_kernel channel, develop;
+};
+
+struct cache finisher_cache(void);
+const struct finisher *finisher_find(struct renderer *renderer, struct error *err);
+
+// Columns of the matrix that balances linear sRGB. False if the display leaves the white alone.
+bool white_balance_find(vec3 columns[3], struct view_display display);
 
 // ---- Of the BSDF alone ----
 
@@ -248,14 +276,54 @@ struct shot {
     float quality_db;
     struct view_camera camera;
     struct view_background background;
+    struct view_display display;
+    const struct device_lut *lut; // or NULL
+    enum channel channel;
+    vec4 region;    // of the whole picture, from 0 to 1
     struct job job; // all but what belongs to a film or a batch
 };
+
+static inline bool channel_is_of_surfaces(enum channel channel)
+{
+    return channel >= CHANNEL_ALBEDO && channel <= CHANNEL_DEPTH;
+}
+
+// Where a film lies in its picture, which is all of it unless the view has a region.
+struct window {
+    uvec2 picture_size;
+    uvec2 origin, size; // the size is 0 for a crop that misses the region
+    uint32_t stripe_phase, stripe_width;
+};
+
+static inline bool window_is_whole(struct window window)
+{
+    return window.size.x == window.picture_size.x && window.size.y == window.picture_size.y;
+}
+
+struct window shot_window(const struct shot *shot);
+
+// A reference to the shot that a film holds: cropped to the window, and with guides if asked.
+struct shot *shot_for_film(struct shot *shot, bool with_guides, struct error *err);
 
 // The shot has all but its job.
 struct job job_of(const struct shot *shot, const struct view *view, uvec2 size);
 
 // Gives the job another size, under the same camera.
 void job_resize(struct job *job, const struct shot *shot, uvec2 size);
+
+bool point_check_in_picture(const vec2 at, struct error *err);
+
+// From 0 to 1 across the picture. False for a point that is not ahead, which is put outside it.
+bool job_project(double place[2], const struct job *job, struct direction point);
+
+static inline bool view_has_references(const struct view *view)
+{
+    return view->references.grey_ball || view->references.chrome_ball
+           || view->references.color_chart;
+}
+
+// The job has its camera and its floor.
+void references_place(struct job *job, const struct view *view, const struct pose *pose);
 
 // ---- Batches ----
 

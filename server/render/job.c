@@ -131,6 +131,30 @@ void job_resize(struct job *job, const struct shot *shot, uvec2 size)
     aim_camera(job, shot->camera, shot->scene->scene);
 }
 
+bool job_project(double place[2], const struct job *job, struct direction point)
+{
+    struct direction offset = direction_add(point, direction_of(job->eye), -1);
+    double depth = direction_dot(offset, direction_of(job->forward));
+    double scale = job->flags & JOB_ORTHOGRAPHIC ? 1 : depth;
+    const struct direction axes[] = {direction_of(job->right), direction_of(job->down)};
+    const double size[] = {job->size.x, job->size.y};
+    for (int i = 0; i < 2; i++) {
+        double pixels = direction_dot(offset, axes[i]) / direction_dot(axes[i], axes[i]);
+        place[i] = depth > 0 ? (pixels / scale + job->center[i]) / size[i] : -1;
+    }
+    return depth > 0;
+}
+
+// A channel of surfaces needs no light, and shows neither the shadow floor nor the background.
+static void stop_at_surfaces(struct job *job)
+{
+    if (job->flags & JOB_CATCHER)
+        job->flags &= ~(JOB_FLOOR | JOB_CATCHER);
+    job->flags |= JOB_BACKDROP | JOB_FIRST_GUIDES;
+    job->floor_reflection = 0;
+    job->bounces = 0;
+}
+
 struct job job_of(const struct shot *shot, const struct view *view, uvec2 size)
 {
     double turns = view->environment.rotation_deg / 360.0;
@@ -154,8 +178,13 @@ struct job job_of(const struct shot *shot, const struct view *view, uvec2 size)
         color_floor(&job, view, shot->environment->environment);
     }
     find_lights(&job, shot);
+    if (view_has_references(view))
+        references_place(&job, view, shot->pose);
+    bool of_surfaces = channel_is_of_surfaces(view->channel);
+    if (of_surfaces)
+        stop_at_surfaces(&job);
     job.planes = 1 << PLANE_RADIANCE | 1 << PLANE_MOMENTS
-                 | (shot->denoiser ? 1 << PLANE_ALBEDO | 1 << PLANE_NORMAL : 0)
+                 | (shot->denoiser || of_surfaces ? 1 << PLANE_ALBEDO | 1 << PLANE_NORMAL : 0)
                  | (job.flags & (JOB_BACKDROP | JOB_CATCHER) ? 1 << PLANE_BACKDROP : 0)
                  | (job.flags & JOB_CATCHER ? 1 << PLANE_LIT | 1 << PLANE_UNSHADOWED : 0)
                  | (shot->kernels->features & FEATURE_UNLIT ? 1 << PLANE_UNLIT : 0);

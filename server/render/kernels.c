@@ -129,5 +129,38 @@ bool specialization_foresee(struct specialization *wanted, const struct scene *s
     *wanted = specialization_of(scene, &(struct view_materials){0});
     wanted->features |= scene->model.lamp_count ? FEATURE_LAMPS : 0;
     return !view->materials && !view->nodes && !view->lights && !view->stage
-           && !view->animation.clip;
+           && !view->animation.clip && !view_has_references(view);
+}
+
+static bool build_finisher(void *object, const void *gpu, struct error *err)
+{
+    struct finisher *finisher = object;
+    const uint32_t in_full[GPU_CONSTANT_COUNT] = {1};
+    return kernel_create(&finisher->channel, (struct gpu *)gpu, "channel", NULL, err)
+           && kernel_create(&finisher->develop, (struct gpu *)gpu, "develop", in_full, err);
+}
+
+static void destroy_finisher(void *object)
+{
+    struct finisher *finisher = object;
+    gpu_kernel_destroy(&finisher->channel);
+    gpu_kernel_destroy(&finisher->develop);
+}
+
+struct cache finisher_cache(void)
+{
+    return (struct cache){sizeof(struct finisher), build_finisher, destroy_finisher,
+                          .keep_unused = true};
+}
+
+const struct finisher *finisher_find(struct renderer *renderer, struct error *err)
+{
+    const struct finisher *finisher = cache_acquire(&renderer->finishers, 0, renderer->gpu, err);
+    cache_release(finisher);
+    return finisher;
+}
+
+bool renderer_prepare_layers(struct renderer *renderer, struct error *err)
+{
+    return finisher_find(renderer, err) != NULL;
 }

@@ -32,12 +32,18 @@ static double floor_distance(const struct job *job, struct ray ray)
     return offset <= job->floor_half_size ? t : INFINITY;
 }
 
+bool point_check_in_picture(const vec2 at, struct error *err)
+{
+    return (at[0] >= 0 && at[0] <= 1 && at[1] >= 0 && at[1] <= 1)
+           || fail(err, "the point %g, %g is outside the picture, which runs from 0 to 1", at[0],
+                   at[1]);
+}
+
 bool shot_pick(struct shot *shot, vec2 at, struct pick *hit, struct error *err)
 {
     *hit = (struct pick){0};
-    if (!(at[0] >= 0 && at[0] <= 1 && at[1] >= 0 && at[1] <= 1))
-        return fail(err, "the point %g, %g is outside the picture, which runs from 0 to 1", at[0],
-                    at[1]);
+    if (!point_check_in_picture(at, err))
+        return false;
     struct ray ray = camera_ray(&shot->job, at[0], at[1]);
     ray.t_max = floor_distance(&shot->job, ray);
     struct ray_hit found;
@@ -89,28 +95,13 @@ cJSON *pick_describe(const struct pick *hit, struct error *err)
     return finished(json, ok, err);
 }
 
-// Undoes camera_ray. False for a point that is not ahead, which is put outside the picture.
-static bool project(double place[2], const struct job *job, struct direction point)
-{
-    struct direction offset = direction_add(point, direction_of(job->eye), -1);
-    double depth = direction_dot(offset, direction_of(job->forward));
-    double scale = job->flags & JOB_ORTHOGRAPHIC ? 1 : depth;
-    const struct direction axes[] = {direction_of(job->right), direction_of(job->down)};
-    const double size[] = {job->size.x, job->size.y};
-    for (int i = 0; i < 2; i++) {
-        double pixels = direction_dot(offset, axes[i]) / direction_dot(axes[i], axes[i]);
-        place[i] = depth > 0 ? (pixels / scale + job->center[i]) / size[i] : -1;
-    }
-    return depth > 0;
-}
-
 static bool add_hotspot(cJSON *object, const struct view_hotspot *item, const struct shot *shot)
 {
     struct hotspot hotspot = hotspot_posed(item->at_rest, shot->pose);
     struct direction point = direction_add(direction_from(hotspot.position),
                                            direction_from(shot->pose->scene->origin), -1);
     double place[2];
-    bool visible = project(place, &shot->job, point) && fmin(place[0], place[1]) >= 0
+    bool visible = job_project(place, &shot->job, point) && fmin(place[0], place[1]) >= 0
                    && fmax(place[0], place[1]) <= 1;
     if (visible) {
         struct ray sight = camera_ray(&shot->job, place[0], place[1]);

@@ -16,7 +16,8 @@ static bool planes_create(struct picture *picture, struct renderer *renderer, bo
         planes[3] = alpha ? planes[0] : planes[3];
     } else {
         assert(!alpha);
-        uint32_t pixel_bytes = format == PICTURE_INPUTS ? 48 : format == PICTURE_LINEAR ? 16 : 4;
+        uint32_t pixel_bytes =
+            format == PICTURE_INPUTS ? 48 : image_pixel_bytes(picture_image_format(format));
         planes[0] = (uvec2){size.x * pixel_bytes, size.y};
     }
     size_t offsets[COUNT_OF(planes) + 1] = {0};

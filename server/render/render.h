@@ -33,6 +33,9 @@ struct renderer_info {
 
 struct renderer_info renderer_info(const struct renderer *renderer);
 
+// Compiles what PICTURE_LAYERS needs, which the first run to use it would otherwise wait for.
+bool renderer_prepare_layers(struct renderer *renderer, struct error *err);
+
 // ---- Shots ----
 
 // Loads and uploads what the view names and compiles its kernels, so the first call for a scene
@@ -59,8 +62,11 @@ struct shot *shot_retain(struct shot *shot);
 void shot_release(struct shot *shot); // accepts NULL, and leaves slow freeing to another thread
 
 // A hash of all that decides the shot's film: its size and the state of its files, but not
-// `display`. It is the same on every renderer of a catalog, and after an eviction.
+// shot_display. It is the same on every renderer of a catalog, and after an eviction.
 uint64_t shot_key(const struct shot *shot);
+
+// The view's, with its LUT. A task that develops a picture under it needs the shot to be alive.
+struct view_display shot_display(const struct shot *shot);
 
 // The name of one of the model's material variants, valid while the shot is. NULL past the last.
 const char *shot_variant(const struct shot *shot, size_t index);
@@ -79,14 +85,16 @@ struct film_options {
     bool adaptive; // samples go where the error is, and stop when the picture is clean
     bool steady;   // a denoised picture leans on the last one shown, if only the camera has moved
     bool sparse;   // the first sample lights one pixel in four, and the denoiser fills in the rest
+    bool layered;  // it can be developed as PICTURE_LAYERS
     bool unguided; // for comparisons: it does not learn where the light comes from
     bool no_roulette;   // for tests: every path runs to the bounce limit
     bool full_textures; // for references: no mip-maps, even in the first samples
 };
 
-// Forgets all samples, takes the shot's size, and keeps a reference to the shot. Allocates only
-// when it needs another amount of memory than it has. On failure the film is as it was.
-bool film_restart(struct film *film, struct shot *shot, struct film_options options,
+// Forgets all samples, takes the shot's size, and keeps a reference to the shot. It holds only the
+// pixels of the shot's region. Allocates only when it needs another amount of memory than it has.
+// On failure the film is as it was.
+bool film_restart(struct film *film, struct shot *whole, struct film_options options,
                   struct error *err);
 
 // The mean over its pixels, rounded down. All have that many unless the film is adaptive or sparse.
@@ -118,9 +126,18 @@ enum picture_format {
     PICTURE_YUV444, // the same, with chroma at full size
     PICTURE_RGB8,   // as IMAGE_RGBA8, opaque: a transparent background shows as white
     PICTURE_RGBA8,  // as IMAGE_RGBA8
-    PICTURE_LINEAR, // as IMAGE_RGBA32F, without exposure or tone map
+    PICTURE_LINEAR, // as IMAGE_RGBA32F, without its display
+    PICTURE_LAYERS, // as IMAGE_LAYERS; only from a `layered` film
     PICTURE_INPUTS, // for training: the 12 floats that the denoiser is told of each pixel
 };
+
+// Of the images that the formats other than YUV are laid out as.
+static inline enum image_format picture_image_format(enum picture_format format)
+{
+    return format == PICTURE_LAYERS   ? IMAGE_LAYERS
+           : format == PICTURE_LINEAR ? IMAGE_RGBA32F
+                                      : IMAGE_RGBA8;
+}
 
 // Host memory that the device develops into.
 struct picture {

@@ -35,7 +35,8 @@ static bool passes_create(struct renderer *renderer, struct error *err)
            && gpu_buffer_create(&renderer->develop_jobs, gpu, "developing",
                                 RENDER_TASK_LIMIT * sizeof(struct develop_job), GPU_DEVICE_MEMORY,
                                 err)
-           && kernel_create(&renderer->develop, gpu, "develop", NULL, err)
+           && kernel_create(&renderer->develop, gpu, "develop", (uint32_t[GPU_CONSTANT_COUNT]){0},
+                            err)
            && gpu_buffer_create(&renderer->jobs, gpu, "jobs", JOB_LIMIT * sizeof(struct job),
                                 GPU_DEVICE_MEMORY, err)
            && gpu_buffer_create(&renderer->counts, gpu, "counts",
@@ -69,6 +70,7 @@ struct renderer *renderer_create_nth(struct catalog *catalog, const char *wanted
         .gpu = gpu_create(wanted, index, err),
         .catalog = catalog,
         .denoisers = denoiser_cache(),
+        .finishers = finisher_cache(),
         .albedo_tables = albedo_table_cache(),
     };
     if (renderer->gpu)
@@ -84,6 +86,7 @@ void renderer_destroy(struct renderer *renderer)
     if (!renderer)
         return;
     cache_clear(&renderer->denoisers);
+    cache_clear(&renderer->finishers);
     caches_destroy(renderer);
     cache_clear(&renderer->albedo_tables);
     gpu_commands_destroy(renderer->commands);

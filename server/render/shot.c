@@ -1,5 +1,6 @@
 // Gathers what a view needs on the device.
 #include <string.h>
+#include <sys/param.h>
 #include <xxhash.h>
 
 #include "render/film.h"
@@ -17,14 +18,28 @@ static bool pose_acquire(struct shot *shot, struct renderer *renderer, const str
 }
 
 // A model with a room has the compass from outside too, so that walking in waits for no compiler.
-static bool kernels_choose(struct shot *shot, struct renderer *renderer,
+static bool kernels_choose(struct shot *shot, struct renderer *renderer, const struct view *view,
                            struct stage_listener listener, struct error *err)
 {
     struct specialization wanted = shot->look->needs;
     wanted.features |= shot->lamps->count ? FEATURE_LAMPS : 0;
+    wanted.features |= view_has_references(view) ? FEATURE_REFERENCES : 0;
     shot->is_indoors = compass_suits_camera(shot);
     wanted.features |= shot->is_indoors || shot->scene->has_room ? FEATURE_COMPASS : 0;
     return (shot->kernels = kernels_acquire(renderer, wanted, listener, err)) != NULL;
+}
+
+// The finisher is compiled here, so that no run waits for it.
+static bool display_gather(struct shot *shot, struct renderer *renderer, const struct view *view,
+                           struct stage_listener listener, struct error *err)
+{
+    shot->display = view->display;
+    bool is_plain = !view->lut_name && !view->channel && isnan(view->render.region[0])
+                    && !white_balance_find((vec3[3]){0}, view->display);
+    return (!view->lut_name
+            || (shot->lut = device_lut_acquire(&shot->display.lut, renderer, view->lut_name,
+                                               listener, err)))
+           && (is_plain || finisher_find(renderer, err));
 }
 
 static bool gather(struct shot *shot, struct renderer *renderer, const struct view *view,
@@ -38,13 +53,16 @@ static bool gather(struct shot *shot, struct renderer *renderer, const struct vi
            && (shot->look =
                    look_acquire(renderer, shot->scene, shot->device_pose, view, listener, err))
            && (shot->lamps = device_lamps_acquire(renderer, shot->device_pose, view, err))
-           && kernels_choose(shot, renderer, listener, err)
-           && (!view->render.denoise || (shot->denoiser = denoiser_acquire(renderer, err)));
+           && kernels_choose(shot, renderer, view, listener, err)
+           && display_gather(shot, renderer, view, listener, err)
+           && (!view->render.denoise || channel_is_of_surfaces(view->channel)
+               || (shot->denoiser = denoiser_acquire(renderer, err)));
 }
 
 static void let_go(struct shot *shot)
 {
     cache_release(shot->denoiser);
+    cache_release(shot->lut);
     cache_release(shot->kernels);
     cache_release(shot->lamps);
     cache_release(shot->look);
@@ -83,7 +101,11 @@ static uint64_t identity_of(const struct shot *shot, const struct view *view)
                               view_lamps_key(view),
                               view_setting_key(view),
                               XXH3_64bits(&shot->camera, sizeof shot->camera)};
-    return XXH3_64bits(parts, sizeof parts);
+    uint64_t identity = XXH3_64bits(parts, sizeof parts);
+    // Where they stand depends on the size at which the shot was first made.
+    return view_has_references(view)
+               ? XXH3_64bits_withSeed(shot->job.references_origin, sizeof(vec3), identity)
+               : identity;
 }
 
 static struct shot *shot_allocate(uvec2 size, struct error *err)
@@ -110,9 +132,12 @@ struct shot *shot_create_with(struct renderer *renderer, const struct view *view
     }
     shot->background = view->background;
     shot->quality_db = view->render.quality_db;
-    shot->identity = identity_of(shot, view);
+    shot->channel = view->channel;
+    memcpy(shot->region, isnan(view->render.region[0]) ? (vec4){0, 0, 1, 1} : view->render.region,
+           sizeof(vec4));
     shot->whole_size = size;
     shot->job = job_of(shot, view, size);
+    shot->identity = identity_of(shot, view);
     return shot;
 }
 
@@ -162,6 +187,47 @@ struct shot *shot_cropped(struct shot *shot, uvec2 origin, uvec2 size, struct er
     return cropped;
 }
 
+// The first pixel and the count, on one axis of a crop. An edge that is a float's rounding away
+// from a pixel's is taken to be on it.
+static uvec2 region_span(float low, float high, uint32_t whole, uint32_t crop_origin,
+                         uint32_t crop_size)
+{
+    double first = fmin(floor(low * (1 + 0x1p-22) * whole), whole - 1);
+    double end = fmax(ceil(high * (1 - 0x1p-22) * whole), first + 1);
+    first = fmin(fmax(first - crop_origin, 0), crop_size);
+    return (uvec2){(uint32_t)first,
+                   (uint32_t)(fmin(fmax(end - crop_origin, first), crop_size) - first)};
+}
+
+struct window shot_window(const struct shot *shot)
+{
+    uvec2 whole = shot->whole_size, size = shot->job.size;
+    uvec2 crop = {(uint32_t)(0.5f * (float)whole.x - shot->job.center[0]),
+                  (uint32_t)(0.5f * (float)whole.y - shot->job.center[1])};
+    uvec2 across = region_span(shot->region[0], shot->region[2], whole.x, crop.x, size.x);
+    uvec2 down = region_span(shot->region[1], shot->region[3], whole.y, crop.y, size.y);
+    struct window window = {size, .stripe_phase = crop.x + crop.y,
+                            .stripe_width = MAX(whole.y / 45, 2)};
+    if (across.y && down.y) {
+        window.origin = (uvec2){across.x, down.x};
+        window.size = (uvec2){across.y, down.y};
+    }
+    return window;
+}
+
+// A film has at least one pixel, though none may show.
+struct shot *shot_for_film(struct shot *shot, bool with_guides, struct error *err)
+{
+    struct window window = shot_window(shot);
+    if (window_is_whole(window) && !with_guides)
+        return shot_retain(shot);
+    uvec2 size = {MAX(window.size.x, 1), MAX(window.size.y, 1)};
+    struct shot *cropped = shot_cropped(shot, window.origin, size, err);
+    if (cropped && with_guides)
+        cropped->job.planes |= 1 << PLANE_ALBEDO | 1 << PLANE_NORMAL;
+    return cropped;
+}
+
 struct shot *shot_retain(struct shot *shot)
 {
     atomic_fetch_add(&shot->references, 1);
@@ -196,4 +262,9 @@ const char *shot_variant(const struct shot *shot, size_t index)
 struct view_camera shot_camera(const struct shot *shot)
 {
     return shot->camera;
+}
+
+struct view_display shot_display(const struct shot *shot)
+{
+    return shot->display;
 }

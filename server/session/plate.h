@@ -54,15 +54,10 @@ struct plate {
 // The most host memory that it comes to hold, with its packets.
 size_t plate_bytes(const struct plate *plate);
 
-static inline bool display_equal(struct view_display a, struct view_display b)
-{
-    return a.exposure_stops == b.exposure_stops && a.tone_map == b.tone_map;
-}
-
 // Accepts NULL.
 static inline bool plate_has_finish(const struct plate *plate, struct finish finish)
 {
-    return plate && display_equal(plate->finish.display, finish.display)
+    return plate && view_display_equal(plate->finish.display, finish.display)
            && finish_kind(plate->finish) == finish_kind(finish);
 }
 

@@ -1,5 +1,7 @@
 // Takes a party to its next view, on a worker. All that can fail or take time happens on a copy,
 // which then replaces the party's state in one step.
+#include <string.h>
+
 #include "base/clock.h"
 #include "render/pick.h"
 #include "room/delta.h"
@@ -139,7 +141,8 @@ static bool is_same_json(const cJSON *a, const cJSON *b)
 // For two views that were not made one from the other, and have one film.
 static enum view_effect effect_between(const struct view *a, const struct view *b)
 {
-    return display_equal(a->display, b->display)
+    return view_display_equal(a->display, b->display)
+                   && strcmp(a->lut_name ? a->lut_name : "", b->lut_name ? b->lut_name : "") == 0
                    && is_same_json(json_member(a->document, "hotspots"),
                                    json_member(b->document, "hotspots"))
                ? VIEW_UNCHANGED
@@ -204,9 +207,10 @@ static void publish_edit(struct proposal *proposal, bool is_news)
     const struct draft *draft = &party->draft;
     struct edit *edit = &party->newest;
     struct subject subject = subject_of(proposal->shot, draft->format.size, draft->first_display);
-    if (is_news || subject.key != edit->subject.key) {
+    struct view_display display = shot_display(proposal->shot);
+    if (is_news || subject.key != edit->subject.key || display.lut != edit->display.lut) {
         edit->number++;
-        edit->display = draft->offer.shown.display;
+        edit->display = display;
         edit->is_transparent = draft->offer.shown.background.mode == BACKGROUND_TRANSPARENT;
         edit->made_s = party->station->edited_s = clock_now_s();
         char *overtaken = edit->hotspots;

@@ -90,7 +90,7 @@ static bool plan_plate(struct run *run, const struct bid *bid, struct canvas *ca
     if (!plate)
         return false;
     struct render_task *task = canvas->task;
-    if (!task || task->print || task->picture || !display_equal(task->display, finish.display))
+    if (!task || task->print || task->picture || !view_display_equal(task->display, finish.display))
         task = add_task(run, canvas, bid, finish.display);
     task->picture = &plate->picture;
     run->steps[task - run->tasks].plate = plate;

@@ -40,7 +40,7 @@ static void make_subjects(void *context)
                                 ? shot_create(station->renderer, &next.shown, scout->size, &err)
                                 : NULL;
         if (shot)
-            subjects[count++] = subject_of(shot, scout->size, next.shown.display);
+            subjects[count++] = subject_of(shot, scout->size, shot_display(shot));
         offer_destroy(&next);
     }
     cJSON_Delete(patches);

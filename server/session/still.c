@@ -7,13 +7,16 @@
 
 enum { QUEUE_LIMIT = 256 };
 
+// Just over 3840x2160, and 512 MiB before it is compressed.
+enum { LAYERED_PIXEL_LIMIT = 1 << 23 };
+
 static uint64_t key_of(const struct still *still)
 {
     const struct station *station = still->station;
-    struct subject subject =
-        subject_of(still->shot, still->tiling.size, still->offer.shown.display);
-    const uint64_t parts[] = {subject.key, subject.display.tone_map, station->hub->version,
-                              station->final_samples, station->device.on_cpu};
+    struct subject subject = subject_of(still->shot, still->tiling.size, shot_display(still->shot));
+    const uint64_t parts[] = {subject.key, view_display_hash(subject.display),
+                              station->hub->version, station->final_samples,
+                              station->device.on_cpu};
     return XXH3_64bits(parts, sizeof parts);
 }
 
@@ -26,7 +29,8 @@ struct still *still_create(struct hub *hub, struct access_grant grant, const cJS
     pthread_mutex_lock(&hub->lock);
     still->station = hub_least_loaded(hub, clock_now_s());
     pthread_mutex_unlock(&hub->lock);
-    if (!offer_patch(&still->offer, NULL, view, hub_terms(hub, grant, size), &still->change, err)
+    still->terms = hub_terms(hub, grant, size);
+    if (!offer_patch(&still->offer, NULL, view, still->terms, &still->change, err)
         || !(still->shot = shot_create(still->station->renderer, &still->offer.shown, size, err))) {
         still_free(still);
         return NULL;
@@ -70,6 +74,31 @@ bool still_is_pinned(const struct still *still)
     return offer_is_pinned(&still->offer, still->station->hub->catalog);
 }
 
+// Depths tell much of a mesh, so they go only to those who may ask for that channel.
+static bool check_may_see_depth(const struct still *still, struct error *err)
+{
+    cJSON *patch = cJSON_Parse("{\"display\": {\"channel\": \"depth\"}}");
+    struct offer trial = {0};
+    bool ok =
+        (patch || fail_as(err, ERROR_INTERNAL, "out of memory"))
+        && offer_patch(&trial, &still->offer, patch, still->terms, &(struct view_change){0}, err);
+    offer_destroy(&trial);
+    cJSON_Delete(patch);
+    return ok || fail_within(err, "an EXR has a layer of depths");
+}
+
+bool still_add_layers(struct still *still, struct error *err)
+{
+    uvec2 size = still->tiling.size;
+    if (size.x * size.y > LAYERED_PIXEL_LIMIT)
+        return fail_as(err, ERROR_LIMIT,
+                       "the size is %ux%u; an EXR has at most %d pixels, such as 3840x2160", size.x,
+                       size.y, LAYERED_PIXEL_LIMIT);
+    still->is_layered = true;
+    return check_may_see_depth(still, err)
+           && renderer_prepare_layers(still->station->renderer, err);
+}
+
 cJSON *still_describe(struct still *still, struct error *err)
 {
     const struct offer *offer = &still->offer;
@@ -105,7 +134,7 @@ bool still_render(struct still *still, bool with_alpha, void (*done)(void *conte
                   struct error *err)
 {
     struct station *station = still->station;
-    still->format = with_alpha ? PICTURE_RGBA8 : PICTURE_RGB8;
+    still->format = still->is_layered ? PICTURE_LAYERS : with_alpha ? PICTURE_RGBA8 : PICTURE_RGB8;
     still->done = done;
     still->context = context;
     still->run_s = station->profile->short_run_s;

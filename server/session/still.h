@@ -17,6 +17,10 @@ uint64_t still_key(const struct still *still);
 // Whether no asset that it uses can change, so that its key never will.
 bool still_is_pinned(const struct still *still);
 
+// Makes its picture IMAGE_LAYERS; its key stays. It may wait for a compiler. Fails if the still is
+// too large for that, or if its caller may not see depths.
+bool still_add_layers(struct still *still, struct error *err);
+
 // What a session would be told of its view, and what lies at a point of its picture, as
 // protocol/http.md has them. For cJSON_Delete; NULL on failure.
 cJSON *still_describe(struct still *still, struct error *err);
@@ -28,5 +32,5 @@ cJSON *still_pick(struct still *still, vec2 at, struct error *err);
 bool still_render(struct still *still, bool with_alpha, void (*done)(void *context), void *context,
                   struct error *err);
 
-// After `done`: the picture, as IMAGE_RGBA8, or NULL with the cause.
+// After `done`: the picture, as IMAGE_RGBA8 unless it has layers, or NULL with the cause.
 const struct image *still_image(const struct still *still, struct error *err);

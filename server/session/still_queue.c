@@ -55,7 +55,8 @@ static void paste(void *context)
     struct station *station = still->station;
     uvec2 size = still->tiling.size;
     still->failed = !still->image.pixels
-                    && !image_create(&still->image, size.x, size.y, IMAGE_RGBA8, &still->failure);
+                    && !image_create(&still->image, size.x, size.y,
+                                     picture_image_format(still->format), &still->failure);
     if (!still->failed)
         tiling_paste(still->tiling, still->tile++, still->picture.planes[0],
                      still->picture.strides_bytes[0], &still->image);
@@ -71,7 +72,8 @@ static void paste(void *context)
 
 static bool begin_tile(struct still *still, struct tile tile, struct error *err)
 {
-    struct film_options options = {(uint32_t)shot_key(still->shot) + still->tile, .adaptive = true};
+    struct film_options options = {(uint32_t)shot_key(still->shot) + still->tile, .adaptive = true,
+                                   .layered = still->is_layered};
     struct shot *shot = shot_cropped(still->shot, tile.origin, tile.size, err);
     bool ok = shot && (still->film = film_create(still->station->renderer, err))
               && film_restart(still->film, shot, options, err);
@@ -87,7 +89,7 @@ static bool advance(struct still *still, struct render_task *task, struct error 
     if (!still->film && !begin_tile(still, tile, err))
         return false;
     *task = (struct render_task){still->film, station->final_samples, station->profile->still_paths,
-                                 .display = still->offer.shown.display};
+                                 .display = shot_display(still->shot)};
     if (film_status(still->film, station->final_samples).final) {
         task->picture = &still->picture;
         if (!picture_create(task->picture, station->renderer, still->format, tile.size, err))

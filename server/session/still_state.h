@@ -8,10 +8,12 @@
 struct still {
     struct station *station;
     struct offer offer;
+    struct offer_terms terms;
     struct view_change change;
     struct shot *shot;
     struct tiling tiling;
     uint64_t key;
+    bool is_layered;
     enum picture_format format;
     void (*done)(void *context);
     void *context;

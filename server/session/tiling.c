@@ -39,21 +39,35 @@ static float weight_at(uint32_t depth, uint32_t margin)
     return MIN(MAX(((float)depth + 0.5f) / (float)margin - 0.5f, 0), 1);
 }
 
+static void fade_pixel(void *under, const void *over, float weight, enum image_format format)
+{
+    if (format == IMAGE_RGBA8) {
+        uint8_t *to = under;
+        for (int i = 0; i < 4; i++)
+            to[i] = (uint8_t)((float)to[i] + weight * (float)(((const uint8_t *)over)[i] - to[i])
+                              + 0.5f);
+        return;
+    }
+    float *to = under;
+    for (size_t i = 0; i < image_pixel_bytes(format) / sizeof *to; i++)
+        to[i] += weight * (((const float *)over)[i] - to[i]);
+}
+
 void tiling_paste(struct tiling tiling, uint32_t index, const uint8_t *pixels, size_t stride_bytes,
                   struct image *whole)
 {
     struct tile tile = tiling_tile(tiling, index);
+    size_t pixel_bytes = image_pixel_bytes(whole->format);
     for (uint32_t y = 0; y < tile.size.y; y++, pixels += stride_bytes) {
         uint8_t *row = (uint8_t *)whole->pixels
-                       + 4 * ((size_t)(tile.origin.y + y) * whole->width + tile.origin.x);
+                       + pixel_bytes * ((size_t)(tile.origin.y + y) * whole->width + tile.origin.x);
         float row_weight = tile.origin.y ? weight_at(y, tiling.margin) : 1;
         uint32_t mixed = row_weight < 1 ? tile.size.x : tile.origin.x ? 2 * tiling.margin : 0;
         size_t i = 0;
-        for (uint32_t x = 0; x < mixed; x++) {
-            float weight = row_weight * (tile.origin.x ? weight_at(x, tiling.margin) : 1);
-            for (size_t end = i + 4; i < end; i++)
-                row[i] = (uint8_t)((float)row[i] + weight * (float)(pixels[i] - row[i]) + 0.5f);
-        }
-        memcpy(row + i, pixels + i, 4 * (size_t)tile.size.x - i);
+        for (uint32_t x = 0; x < mixed; x++, i += pixel_bytes)
+            fade_pixel(row + i, pixels + i,
+                       row_weight * (tile.origin.x ? weight_at(x, tiling.margin) : 1),
+                       whole->format);
+        memcpy(row + i, pixels + i, pixel_bytes * tile.size.x - i);
     }
 }

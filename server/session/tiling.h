@@ -25,6 +25,6 @@ static inline uint32_t tiling_count(struct tiling tiling)
 // They go row by row.
 struct tile tiling_tile(struct tiling tiling, uint32_t index);
 
-// Fades a tile's IMAGE_RGBA8 pixels in over those of the tiles before it.
+// Fades a tile's pixels, which have the whole's format, in over those of the tiles before it.
 void tiling_paste(struct tiling tiling, uint32_t index, const uint8_t *pixels, size_t stride_bytes,
                   struct image *whole);

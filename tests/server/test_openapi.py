@@ -156,7 +156,9 @@ def meet(check):
 
 
 def look(check, link):
-    for template in [f"/v1/still.{kind}" for kind in ("jpg", "png", "webp", "json")] + ["/v1/pick"]:
+    for template in [f"/v1/still.{kind}" for kind in ("jpg", "png", "webp", "exr", "json")] + [
+        "/v1/pick"
+    ]:
         at = "at=0.5,0.5" if template == "/v1/pick" else ""
         cases = (200, {}, 8), (400, {"camera": 1}, 8), (404, {"scene": "x"}, 8), (413, {}, 9999)
         for status, view, side in cases:
