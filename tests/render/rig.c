@@ -13,6 +13,7 @@ static struct {
     struct catalog *catalog;
     struct renderer *renderer;
     struct view view;
+    struct shot *graded; // keeps the last LUT on the device
     int files_used;
 } rig;
 
@@ -41,6 +42,7 @@ int rig_teardown(void **state)
 {
     (void)state;
     view_destroy(&rig.view);
+    shot_release(rig.graded);
     renderer_destroy(rig.renderer);
     catalog_destroy(rig.catalog);
     return 0;
@@ -54,6 +56,16 @@ struct renderer *rig_renderer(void)
 const struct view *rig_view(void)
 {
     return &rig.view;
+}
+
+struct view_display rig_display(void)
+{
+    if (!rig.view.lut_name)
+        return rig.view.display;
+    struct error err;
+    shot_release(rig.graded);
+    expect_ok(rig.graded = shot_create(rig.renderer, &rig.view, (uvec2){1, 1}, &err), &err);
+    return shot_display(rig.graded);
 }
 
 static int take_file(void)
@@ -140,7 +152,7 @@ struct frame rig_develop(struct film *film, uvec2 size, uint32_t samples,
     struct error err;
     struct picture picture;
     expect_ok(picture_create(&picture, rig.renderer, format, size, &err), &err);
-    struct render_task task = {film, samples, UINT32_MAX, &picture, .display = rig.view.display};
+    struct render_task task = {film, samples, UINT32_MAX, &picture, .display = rig_display()};
     expect_ok(renderer_run(rig.renderer, &task, 1, &err), &err);
     assert_int_equal(film_samples(film), samples);
 

@@ -12,6 +12,7 @@ int rig_teardown(void **state);
 
 struct renderer *rig_renderer(void);
 const struct view *rig_view(void);
+struct view_display rig_display(void);
 
 // Opens a model (see shapes.h) with no floor under `uniform` light, which is also the background,
 // seen from (0, 0, 5) and shown raw, without a tone map.

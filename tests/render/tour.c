@@ -91,6 +91,8 @@ int tour_setup(void **state)
     write_staged_model();
     rig_texture("tint.png", 2, 1, (const uint8_t[][4]){{200, 60, 230, 120}, {90, 170, 250, 200}});
     rig_texture("shade.png", 1, 1, (const uint8_t[][4]){{9, 9, 9, 255}});
+    static const char negative[] = "LUT_1D_SIZE 2\n1 1 1\n0 0 0\n";
+    scratch_write("negative.cube", negative, strlen(negative));
     return rig_setup(state);
 }
 
@@ -140,6 +142,10 @@ static const struct special {
     {"decals.node", "{}", "'#1'"},
     {"decals.material", "{'decals': {'m': {'opacity': 0.9}}}", "'back'"},
     {"hotspots.node", "{}", "'m'"},
+    {"render.region", "{}", "[0.2, 0.1, 0.7, 0.6]"},
+    {"display.whiteBalance", "{}", "{'tint': 50}"},
+    {"display.lut", "{}", "'negative'"},
+    {"display.channel", "{}", "'depth'"},
     {"", "{}", NULL},
 };
 
@@ -192,7 +198,11 @@ static void try_members(struct walk *walk, cJSON *holder, const struct field *pa
                         const char *prefix)
 {
     for (const struct field *field = parent->members; field->key; field++) {
-        if (field->type == FIELD_NAMES) // a product's options become other fields before a shot
+        // A product and its options become other fields before a shot.
+        if (field->type == FIELD_NAMES || strcmp(field->key, "product") == 0)
+            continue;
+        // They would compile this model's kernels again; test_lookdev.c tries each of them.
+        if (strcmp(field->key, "references") == 0)
             continue;
         char path[96];
         snprintf(path, sizeof path, "%s%s.", prefix, field->key);
