@@ -2,7 +2,6 @@
 
 #include <libyuv/planar_functions.h>
 #include <libyuv/scale.h>
-#include <libyuv/scale_argb.h>
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
@@ -71,30 +70,53 @@ static bool fit_planes(struct picture *fitted, const struct picture *source, str
     return true;
 }
 
-// Straight colours would bleed from where nothing is seen, so they are scaled premultiplied.
+// libyuv averages over a pixel's whole area only in planes. Straight colours would bleed from where
+// nothing is seen, so they are scaled premultiplied.
+static bool scale_pixels(uint8_t *to, uvec2 size, struct plane from, bool has_alpha,
+                         struct error *err)
+{
+    int width = (int)from.size.x, height = (int)from.size.y, stride = (int)from.stride_bytes;
+    int x = (int)size.x, y = (int)size.y;
+    size_t area = (size_t)width * height, scaled_area = (size_t)x * y;
+    uint8_t *scratch, *planes[RGBA_BYTES], *scaled[RGBA_BYTES];
+    if (!allocate(scratch, RGBA_BYTES * (area + scaled_area + (has_alpha ? area : 0)), err))
+        return false;
+    for (size_t i = 0; i < RGBA_BYTES; i++) {
+        planes[i] = scratch + i * area;
+        scaled[i] = scratch + RGBA_BYTES * area + i * scaled_area;
+    }
+    if (has_alpha) {
+        uint8_t *premultiplied = scratch + RGBA_BYTES * (area + scaled_area);
+        ARGBAttenuate(from.first, stride, premultiplied, RGBA_BYTES * width, width, height);
+        from.first = premultiplied;
+        stride = RGBA_BYTES * width;
+    }
+    SplitARGBPlane(from.first, stride, planes[0], width, planes[1], width, planes[2], width,
+                   planes[3], width, width, height);
+    for (size_t i = 0; i < RGBA_BYTES; i++)
+        ScalePlane(planes[i], width, width, height, scaled[i], x, x, y, kFilterBox);
+    MergeARGBPlane(scaled[0], x, scaled[1], x, scaled[2], x, has_alpha ? scaled[3] : NULL, x, to,
+                   RGBA_BYTES * x, x, y);
+    if (has_alpha)
+        ARGBUnattenuate(to, RGBA_BYTES * x, to, RGBA_BYTES * x, x, y);
+    free(scratch);
+    return true;
+}
+
 static bool fit_pixels(struct picture *fitted, const struct picture *source, struct fit fit,
                        struct error *err)
 {
-    int width = (int)fit.width, height = (int)source->size.y;
-    int stride = (int)source->strides_bytes[0], fitted_stride = RGBA_BYTES * (int)fit.size.x;
-    const uint8_t *from = source->planes[0] + (size_t)RGBA_BYTES * fit.left;
-    bool blends =
-        source->format == PICTURE_RGBA8 && !size_equal(fit.size, (uvec2){fit.width, height});
-    uint8_t *premultiplied = NULL;
-    if ((blends && !allocate(premultiplied, (size_t)stride * height, err))
-        || !allocate(fitted->planes[0], (size_t)fitted_stride * fit.size.y, err)) {
-        free(premultiplied);
+    struct plane from = {source->planes[0] + (size_t)RGBA_BYTES * fit.left,
+                         source->strides_bytes[0],
+                         {fit.width, source->size.y}};
+    uint32_t stride = fitted->strides_bytes[0] = RGBA_BYTES * fit.size.x;
+    if (!allocate(fitted->planes[0], (size_t)stride * fit.size.y, err))
         return false;
-    }
-    uint8_t *to = fitted->planes[0];
-    fitted->strides_bytes[0] = (uint32_t)fitted_stride;
-    if (blends)
-        ARGBAttenuate(from, stride, premultiplied, stride, width, height);
-    ARGBScale(blends ? premultiplied : from, stride, width, height, to, fitted_stride,
-              (int)fit.size.x, (int)fit.size.y, kFilterBox);
-    if (blends)
-        ARGBUnattenuate(to, fitted_stride, to, fitted_stride, (int)fit.size.x, (int)fit.size.y);
-    free(premultiplied);
+    if (!size_equal(from.size, fit.size))
+        return scale_pixels(fitted->planes[0], fit.size, from, source->format == PICTURE_RGBA8,
+                            err);
+    CopyPlane(from.first, (int)from.stride_bytes, fitted->planes[0], (int)stride, (int)stride,
+              (int)fit.size.y);
     return true;
 }
 

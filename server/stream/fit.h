@@ -32,8 +32,8 @@ static inline double size_aspect(uvec2 size)
 // The share of the picture's width that the screen sees.
 double fit_share(uvec2 whole, uvec2 screen);
 
-// Makes a picture in the host's own memory, whose first plane goes to free(). YUV gives either YUV
-// format; RGB8 and RGBA8 give their own, with no padding.
+// Makes a picture in the host's own memory, whose first plane goes to free() even after a failure.
+// YUV gives either YUV format; RGB8 and RGBA8 give their own, with no padding.
 bool fit_picture(struct picture *fitted, const struct picture *source, struct fit fit,
                  enum picture_format format, struct error *err);
 
