@@ -63,6 +63,7 @@ enum { LEAST_MOTION_PIXELS = 320 * 240, FIRST_MOTION_PIXELS = 400000 };
 
 // How long a frame may occupy the link: in motion, and when it is the first at full size.
 static const double MOTION_S = 0.024, MOTION_PER_ROUND_TRIP = 0.25, DRAFT_S = 0.5;
+static const double FINE_MOTION_SHARE = 0.85;
 // Sending a little slower than the link carries drains any queue that has gone unnoticed.
 static const double LINK_SHARE = 0.85;
 // A cap on bytes adds no lag, so it is better met by fewer frames than by tiny ones.
@@ -132,6 +133,15 @@ static enum grade finest_within(const struct pacer *pacer, struct pacer_offer of
     return grade;
 }
 
+// Each byte is lag, so a grade above those that keep the size must fit in part of the time.
+static enum grade motion_grade(const struct pacer *pacer, struct pacer_offer offer)
+{
+    double bytes = motion_bytes(pacer);
+    return bytes_of(pacer, offer, ROUGH) > bytes
+               ? ROUGHEST
+               : finest_within(pacer, offer, FINE_MOTION_SHARE * bytes, ROUGH);
+}
+
 static enum grade grade_of(const struct pacer *pacer, struct pacer_offer offer)
 {
     if (offer.final && pacer->options.lossless)
@@ -139,7 +149,7 @@ static enum grade grade_of(const struct pacer *pacer, struct pacer_offer offer)
     if (offer.final)
         return pacer->options.max_bytes_per_s ? THRIFTY_FINAL : FINAL;
     if (is_edit(pacer, offer))
-        return finest_within(pacer, offer, motion_bytes(pacer), ROUGHEST);
+        return motion_grade(pacer, offer);
     if (is_draft(pacer, offer))
         return finest_within(pacer, offer, DRAFT_S * capped_rate(pacer), FAIR);
     return POLISHED;
