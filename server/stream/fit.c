@@ -26,10 +26,34 @@ struct fit fit_of(uvec2 source, uvec2 whole, uvec2 screen, uint32_t height)
     if (height == source.y && size_equal(screen, whole))
         return (struct fit){0, source.x, source};
     uvec2 size = {whole_pixels(size_aspect(screen) * height), height};
-    uint32_t width = height == source.y ? size.x // resampling by one column would blur all of them
-                                        : whole_pixels(source.x * fit_share(whole, screen));
-    width = MIN(width, source.x);
+    // Resampling by one column would blur all of them; otherwise the margins are made equal.
+    uint32_t margin = (uint32_t)round(source.x * (1 - fit_share(whole, screen)) / 2);
+    uint32_t width =
+        height == source.y ? MIN(size.x, source.x) : source.x - 2 * MIN(margin, (source.x - 1) / 2);
     return (struct fit){(source.x - width) / 2, width, size};
+}
+
+// libyuv's box filter rounds down, which would tint a plain background. Halving is exact, and
+// leaves a bilinear filter no pixel to skip.
+static bool scale_plane(uint8_t *to, uint32_t stride_bytes, uvec2 size, struct plane from,
+                        struct error *err)
+{
+    uint8_t *held = NULL;
+    for (bool is_last = false; !is_last;) {
+        uvec2 half = {MAX(howmany(from.size.x, 2), size.x), MAX(howmany(from.size.y, 2), size.y)};
+        is_last = size_equal(half, size);
+        uint8_t *next = is_last ? to : malloc((size_t)half.x * half.y);
+        if (next)
+            ScalePlane(from.first, (int)from.stride_bytes, (int)from.size.x, (int)from.size.y, next,
+                       (int)(is_last ? stride_bytes : half.x), (int)half.x, (int)half.y,
+                       kFilterBilinear);
+        free(held);
+        if (!next)
+            return fail_as(err, ERROR_INTERNAL, "out of memory");
+        held = is_last ? NULL : next;
+        from = (struct plane){next, half.x, half};
+    }
+    return true;
 }
 
 // As a developed picture's, so that a JPEG's last blocks hold nothing foreign.
@@ -62,16 +86,15 @@ static bool fit_planes(struct picture *fitted, const struct picture *source, str
         fitted->strides_bytes[i] = padded[i].x;
         struct plane from = region_plane(crop, source, i);
         uvec2 size = region_plane(region_whole(fitted), fitted, i).size;
-        ScalePlane(from.first, (int)from.stride_bytes, (int)from.size.x, (int)from.size.y, next,
-                   (int)padded[i].x, (int)size.x, (int)size.y, kFilterBox);
+        if (!scale_plane(next, padded[i].x, size, from, err))
+            return false;
         pad(next, size, padded[i]);
         next += (size_t)padded[i].x * padded[i].y;
     }
     return true;
 }
 
-// libyuv averages over a pixel's whole area only in planes. Straight colours would bleed from where
-// nothing is seen, so they are scaled premultiplied.
+// Straight colours would bleed from where nothing is seen, so they are scaled premultiplied.
 static bool scale_pixels(uint8_t *to, uvec2 size, struct plane from, bool has_alpha,
                          struct error *err)
 {
@@ -93,14 +116,16 @@ static bool scale_pixels(uint8_t *to, uvec2 size, struct plane from, bool has_al
     }
     SplitARGBPlane(from.first, stride, planes[0], width, planes[1], width, planes[2], width,
                    planes[3], width, width, height);
-    for (size_t i = 0; i < RGBA_BYTES; i++)
-        ScalePlane(planes[i], width, width, height, scaled[i], x, x, y, kFilterBox);
+    bool ok = true;
+    for (size_t i = 0; ok && i < RGBA_BYTES; i++)
+        ok = scale_plane(scaled[i], size.x, size, (struct plane){planes[i], from.size.x, from.size},
+                         err);
     MergeARGBPlane(scaled[0], x, scaled[1], x, scaled[2], x, has_alpha ? scaled[3] : NULL, x, to,
                    RGBA_BYTES * x, x, y);
     if (has_alpha)
         ARGBUnattenuate(to, RGBA_BYTES * x, to, RGBA_BYTES * x, x, y);
     free(scratch);
-    return true;
+    return ok;
 }
 
 static bool fit_pixels(struct picture *fitted, const struct picture *source, struct fit fit,

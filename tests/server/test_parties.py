@@ -97,7 +97,7 @@ def pixels(frame):
 
 
 def psnr_db(a, b):
-    return 10 * np.log10(255**2 / np.mean((pixels(a) - pixels(b)) ** 2))
+    return 10 * np.log10(255**2 / max(np.mean((pixels(a) - pixels(b)) ** 2), 1e-9))
 
 
 def alone(server, view, size, **stream):
@@ -179,7 +179,9 @@ def test_an_overlay_is_private_and_takes_the_shared_edits(quiet_server, join):
     wanted = alone(quiet_server, RED | {"camera": FRONT["camera"] | ASIDE["camera"]}, [48, 32])
     assert guest.final(seq).jpeg == wanted.jpeg
 
-    assert "mast" in guest.ask(type="overlay", view={"nodes": {"mast": {"visible": False}}})["message"]
+    assert (
+        "mast" in guest.ask(type="overlay", view={"nodes": {"mast": {"visible": False}}})["message"]
+    )
     assert "scene" in guest.ask(type="overlay", view={"scene": "sail"})["message"]
     assert guest.look({"camera": {"position": None}}).jpeg == presenter.final(seq).jpeg
     presenter.until(lambda: presenter.presence[guest.id]["following"])
@@ -216,7 +218,9 @@ def test_followers_get_the_finishes_that_they_ask_for(quiet_server):
         exact, small = join([48, 32], fullSize=True), join([36, 24], lossless=True)
         seq = exact.patch(RED)["seq"]
         for member, stream in zip(members, kinds, strict=True):
-            assert member.final(seq).jpeg == alone(quiet_server, view | RED, [48, 32], **stream).jpeg
+            assert (
+                member.final(seq).jpeg == alone(quiet_server, view | RED, [48, 32], **stream).jpeg
+            )
         assert Image.open(io.BytesIO(small.final(seq).jpeg)).size == (36, 24)
         assert exact.final(seq)["width"] == 48
 

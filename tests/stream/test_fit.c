@@ -115,6 +115,24 @@ TEST(fine_stripes_become_grey_in_a_small_lossless_picture)
     free(stripes.rgba);
 }
 
+TEST(a_plain_background_keeps_its_exact_colour_at_every_size)
+{
+    const uvec2 whole = {192, 96};
+    struct photo plain = photo_create(whole);
+    memset(plain.rgba, 255, (size_t)4 * whole.x * whole.y);
+    struct picture fitted, source = photo_develop(plain, PICTURE_YUV444, true);
+    for (uint32_t height = 1; height < whole.y; height++) {
+        struct fit fit = fit_of(whole, whole, (uvec2){2 * height, height}, height);
+        expect_ok(fit_picture(&fitted, &source, fit, PICTURE_YUV420, &err), &err);
+        for (unsigned i = 0; i < COUNT_OF(fitted.planes); i++)
+            for (size_t x = 0; x < 2 * (size_t)fitted.strides_bytes[i]; x++)
+                assert_int_equal(fitted.planes[i][x], source.planes[i][0]);
+        free(fitted.planes[0]);
+    }
+    free(source.planes[0]);
+    free(plain.rgba);
+}
+
 TEST(a_hotspot_beside_a_narrower_screen_is_not_visible)
 {
     char *text = fit_hotspots(
@@ -131,6 +149,7 @@ int main(void)
         cmocka_unit_test(a_fit_stays_inside_its_source_whatever_the_sizes),
         cmocka_unit_test(what_is_not_seen_lends_no_colour_to_what_is),
         cmocka_unit_test(fine_stripes_become_grey_in_a_small_lossless_picture),
+        cmocka_unit_test(a_plain_background_keeps_its_exact_colour_at_every_size),
         cmocka_unit_test(a_hotspot_beside_a_narrower_screen_is_not_visible),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
