@@ -58,7 +58,7 @@ static bool copy_given(const char *to, const struct origin *origin, struct error
               && (origin->kind == ASSET_MODEL ? parcel_write(to, origin->path, &sources, err)
                                               : copy_file(to, origin, err));
     if (!sources_unchanged(&sources))
-        ok = fail_as(err, ERROR_BUSY, "its file has just changed; try again");
+        ok = fail_as(err, ERROR_BUSY, "its file is being replaced, or is broken");
     else if (!ok)
         fault_hide_folders(err, origin->path);
     sources_destroy(&sources);

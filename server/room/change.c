@@ -273,11 +273,11 @@ static void publish(struct change *change)
         host->changed(host->context, room, change->view);
 }
 
-static void tidy(const struct change *change)
+static void tidy(const struct change *change, bool is_stored)
 {
     struct room *room = change->room;
     struct error err;
-    if (change->frees_pins)
+    if (is_stored ? change->frees_pins : change->holds_pins)
         pins_collect(room);
     if (room->untrimmed_bytes < HISTORY_BYTES / 8)
         return;
@@ -292,7 +292,7 @@ bool change_end(struct change *change, bool ok)
     ok = ok && (!change->entry_count || (note_use(change) && store(change)));
     if (ok)
         publish(change);
-    tidy(change);
+    tidy(change, ok);
     for (size_t i = 0; i < change->entry_count; i++)
         cJSON_Delete(change->entries[i].record.json);
     free(change->entries);

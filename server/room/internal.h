@@ -103,7 +103,7 @@ struct change {
     const char *cause;      // of that
     const char *dismissal;  // the reason that a removed member is given
     bool is_momentous;      // it is to outlast a power cut before it is acknowledged
-    bool frees_pins;
+    bool holds_pins, frees_pins;
     cJSON *answer; // the fields of `done`, or NULL
 };
 

@@ -16,6 +16,7 @@ static cJSON *freeze(const struct change *change, const struct offer *offer, enu
 static bool keep(struct change *change, cJSON *keepsake, const struct offer *offer)
 {
     struct error *err = change->err;
+    change->holds_pins = true;
     cJSON *view = keepsake ? freeze(change, offer, PIN_KEEP) : NULL;
     if (!view || !json_put(keepsake, "view", view, err))
         return false;

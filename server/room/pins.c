@@ -79,14 +79,18 @@ static bool is_listed(void *names, const char *pinned)
 
 void pins_collect(const struct room *room)
 {
-    static const enum record_kind holders[] = {RECORD_VIEW, RECORD_SNAPSHOT, RECORD_NOTE};
+    static const struct {
+        enum record_kind kind;
+        const char *key;
+    } holders[] = {{RECORD_VIEW, "view"},  {RECORD_SNAPSHOT, "view"}, {RECORD_SNAPSHOT, "asked"},
+                   {RECORD_NOTE, "view"},  {RECORD_NOTE, "asked"},    {RECORD_STEP, "done"},
+                   {RECORD_STEP, "undone"}};
     struct error err;
     struct walk walk = {list_name, .result = json_copy(NULL, &err), &err};
     bool ok = walk.result != NULL;
     for (size_t i = 0; i < COUNT_OF(holders); i++)
-        RECORDS_EACH (record, &room->records[holders[i]])
-            ok = ok && walk_names(&walk, json_member(record->json, "view"))
-                 && walk_names(&walk, json_member(record->json, "asked"));
+        RECORDS_EACH (record, &room->records[holders[i].kind])
+            ok = ok && walk_names(&walk, json_member(record->json, holders[i].key));
     if (!ok || !catalog_let_go(room->rooms->catalog, room->id, is_listed, walk.result, &err))
         log_warning("old versions of assets stay in the store: %s", err.message);
     cJSON_Delete(walk.result);

@@ -21,8 +21,9 @@ enum {
 struct room_view {
     uint64_t seq;
     struct offer offer; // `asked` is the shared view. It was resolved at an arbitrary size
-    cJSON *patch;       // from the view of seq - 1, or NULL; {} when only the assets have changed
-    uint32_t rights;    // the room's maker's: for offer_terms, and for overlays
+    cJSON *patch; // from the view of seq - 1, or NULL if that is not known; {} when only the assets
+                  // have changed
+    uint32_t rights; // the room's maker's: for offer_terms, and for overlays
     atomic_uint references;
 };
 

@@ -6,12 +6,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <sqlite3.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "store/database.h"
 #include "store/folder.h"
 
 #define INDEX "index.sqlite"
@@ -50,72 +50,16 @@ struct store {
     sqlite3 *db; // NULL until there is one
 };
 
-// The parameters ?1 to ?5, of which a statement uses any.
-struct query {
-    const char *space, *key, *text, *blob;
-    int64_t bytes;
-    bool (*on_row)(void *context, sqlite3_stmt *row, struct error *err);
-    void *context;
-};
-
-static bool fail_in_database(sqlite3 *db, struct error *err)
-{
-    return fail_as(err, sqlite3_errcode(db) == SQLITE_BUSY ? ERROR_BUSY : ERROR_INTERNAL,
-                   "the store's index: %s", sqlite3_errmsg(db));
-}
-
 static bool fail_to_write(struct error *err)
 {
     return fail_as(err, ERROR_INTERNAL, "cannot write in the data folder: %s", strerror(errno));
 }
 
-static bool run(sqlite3 *db, const char *sql, struct query query, struct error *err)
+// An item is a statement's parameters: its space, key, text and blob, and then its size.
+static bool run(sqlite3 *db, const char *sql, struct statement item, struct error *err)
 {
-    sqlite3_stmt *statement;
-    if (sqlite3_prepare_v2(db, sql, -1, &statement, NULL) != SQLITE_OK)
-        return fail_in_database(db, err);
-    const char *texts[] = {query.space, query.key, query.text, query.blob};
-    for (int i = 0; i < 4; i++)
-        sqlite3_bind_text(statement, i + 1, texts[i], -1, SQLITE_STATIC);
-    sqlite3_bind_int64(statement, 5, query.bytes);
-    int status = SQLITE_ROW;
-    bool ok = true;
-    while (ok && (status = sqlite3_step(statement)) == SQLITE_ROW)
-        ok = !query.on_row || query.on_row(query.context, statement, err);
-    ok = ok && (status == SQLITE_DONE || fail_in_database(db, err));
-    sqlite3_finalize(statement);
-    return ok;
-}
-
-static bool run_script(sqlite3 *db, const char *sql, struct error *err)
-{
-    return sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK || fail_in_database(db, err);
-}
-
-static bool begin(sqlite3 *db, struct error *err)
-{
-    return run_script(db, "BEGIN IMMEDIATE", err);
-}
-
-static bool end(sqlite3 *db, bool ok, struct error *err)
-{
-    ok = ok && run_script(db, "COMMIT", err);
-    if (!ok)
-        sqlite3_exec(db, "ROLLBACK", NULL, NULL, NULL);
-    return ok;
-}
-
-static bool take_number(void *number, sqlite3_stmt *row, struct error *err __attribute__((unused)))
-{
-    *(int64_t *)number = sqlite3_column_int64(row, 0);
-    return true;
-}
-
-static bool read_number(sqlite3 *db, const char *sql, const char *space, int64_t *number,
-                        struct error *err)
-{
-    *number = 0;
-    return run(db, sql, (struct query){space, .on_row = take_number, .context = number}, err);
+    item.sql = sql;
+    return database_run(db, item, err);
 }
 
 static struct hash blob_in(sqlite3_stmt *row, int column)
@@ -146,16 +90,13 @@ static bool prepare_database(sqlite3 *db, struct error *err)
 {
     int64_t format;
     sqlite3_busy_timeout(db, BUSY_TIMEOUT_MS);
-    if (!read_number(db, "PRAGMA user_version", NULL, &format, err))
+    if (!database_format(db, STORE_FORMAT, &format, err))
         return false;
-    if (format > STORE_FORMAT)
-        return fail_as(err, ERROR_INTERNAL,
-                       "the store has format %lld, from a later Pathcast; this one reads format %d",
-                       (long long)format, STORE_FORMAT);
     // Under the default, FULL, a power cut can undo the last commit.
-    return run_script(db, "PRAGMA synchronous = EXTRA", err)
+    return database_script(db, "PRAGMA synchronous = EXTRA", err)
            && (format == STORE_FORMAT
-               || end(db, begin(db, err) && run_script(db, schema, err), err));
+               || database_end(db, database_begin(db, err) && database_script(db, schema, err),
+                               err));
 }
 
 bool store_make_folder(const struct store *store, struct error *err)
@@ -179,7 +120,7 @@ static bool enter(struct store *store, bool create, struct error *err)
     if (create && !store_make_folder(store, err))
         return false;
     bool ok = (sqlite3_open(path_of(store, INDEX, path), &store->db) == SQLITE_OK
-               || fail_in_database(store->db, err))
+               || database_fail(store->db, err))
               && prepare_database(store->db, err);
     if (!ok) {
         sqlite3_close(store->db);
@@ -262,17 +203,19 @@ static void collect(struct store *store)
     struct error err;
     sqlite3 *db = store->db;
     int64_t count;
-    if (read_number(db, "SELECT count(*) FROM loose", NULL, &count, &err) && count > 0)
-        end(db,
-            begin(db, &err)
-                && run(db, orphans, (struct query){.on_row = unlink_blob, .context = store}, &err)
-                && run_script(db, "DELETE FROM loose", &err),
-            &err);
+    if (database_number(db, (struct statement){.sql = "SELECT count(*) FROM loose"}, &count, &err)
+        && count > 0)
+        database_end(db,
+                     database_begin(db, &err)
+                         && run(db, orphans,
+                                (struct statement){.on_row = unlink_blob, .context = store}, &err)
+                         && database_script(db, "DELETE FROM loose", &err),
+                     &err);
 }
 
 static bool end_change(struct store *store, bool ok, struct error *err)
 {
-    ok = end(store->db, ok, err);
+    ok = database_end(store->db, ok, err);
     if (ok)
         collect(store);
     return ok;
@@ -280,16 +223,17 @@ static bool end_change(struct store *store, bool ok, struct error *err)
 
 // ---- Values ----
 
-static bool replace(struct store *store, struct query item, struct hash blob, const char *file,
+static bool replace(struct store *store, struct statement item, struct hash blob, const char *file,
                     struct error *err)
 {
     char path[PATH_MAX], folder[PATH_MAX];
     store_blob_path(store, blob, path);
+    const char *key = item.texts[1], *text = item.texts[2];
     struct stat status = {0};
-    if (item.blob && stat(file ? file : path, &status) != 0)
+    if (*blob.text && stat(file ? file : path, &status) != 0)
         return fail_to_write(err);
-    item.bytes = ROW_BYTES + (int64_t)(2 * strlen(item.key) + (item.text ? strlen(item.text) : 0))
-                 + (item.blob ? status.st_size + status.st_blksize : 0);
+    item.numbers[0] = ROW_BYTES + (int64_t)(2 * strlen(key) + (text ? strlen(text) : 0))
+                      + (*blob.text ? status.st_size + status.st_blksize : 0);
     return run(store->db, "DELETE FROM items" THIS_ITEM, item, err)
            && run(store->db, "INSERT INTO items VALUES (?1, ?2, ?3, ?4, ?5, " THIS_HOUR ")", item,
                   err)
@@ -300,10 +244,11 @@ static bool replace(struct store *store, struct query item, struct hash blob, co
 bool store_put(struct store *store, const char *space, const char *key, struct store_value value,
                const char *file, struct error *err)
 {
-    struct query item = {space, key, value.text, .blob = *value.blob.text ? value.blob.text : NULL};
+    struct statement item = {
+        .texts = {space, key, value.text, *value.blob.text ? value.blob.text : NULL}};
     if (file && !sync_path(file))
         return fail_to_write(err);
-    return leave(store, enter(store, true, err) && begin(store->db, err)
+    return leave(store, enter(store, true, err) && database_begin(store->db, err)
                             && end_change(store, replace(store, item, value.blob, file, err), err));
 }
 
@@ -328,7 +273,7 @@ bool store_get(struct store *store, const char *space, const char *key, struct s
     static const char sql[] = "SELECT text, blob, used >= " THIS_HOUR " FROM items" THIS_ITEM;
     *value = (struct store_value){0};
     struct finding finding = {.value = value};
-    struct query item = {space, key, .on_row = take_value, .context = &finding};
+    struct statement item = {.texts = {space, key}, .on_row = take_value, .context = &finding};
     bool ok = enter(store, false, err) && (!store->db || run(store->db, sql, item, err))
               && (finding.is_found || fail_as(err, ERROR_NOT_FOUND, "it is not in the store"));
     struct error ignored; // a store that cannot be written can still be read
@@ -341,7 +286,8 @@ bool store_remove(struct store *store, const char *space, const char *key, struc
 {
     bool ok = enter(store, false, err);
     if (ok && store->db) {
-        ok = run(store->db, "DELETE FROM items" THIS_ITEM, (struct query){space, .key = key}, err);
+        ok = run(store->db, "DELETE FROM items" THIS_ITEM,
+                 (struct statement){.texts = {space, key}}, err);
         collect(store);
     }
     return leave(store, ok);
@@ -353,11 +299,14 @@ static bool remove_oldest(sqlite3 *db, const char *space, uint64_t limit_bytes, 
                                  " WHERE space = ?1 ORDER BY used, rowid LIMIT 1)";
     int64_t bytes;
     do {
-        if (!read_number(db, "SELECT bytes FROM totals WHERE space = ?1", space, &bytes, err))
+        if (!database_number(
+                db,
+                (struct statement){"SELECT bytes FROM totals WHERE space = ?1", .texts = {space}},
+                &bytes, err))
             return false;
         if ((uint64_t)bytes <= limit_bytes)
             return true;
-        if (!run(db, remove, (struct query){.space = space}, err))
+        if (!run(db, remove, (struct statement){.texts = {space}}, err))
             return false;
     } while (sqlite3_changes(db) > 0);
     return true;
@@ -367,7 +316,7 @@ bool store_trim(struct store *store, const char *space, uint64_t limit_bytes, st
 {
     bool ok = enter(store, false, err);
     if (ok && store->db)
-        ok = begin(store->db, err)
+        ok = database_begin(store->db, err)
              && end_change(store, remove_oldest(store->db, space, limit_bytes, err), err);
     return leave(store, ok);
 }
@@ -390,7 +339,8 @@ bool store_list(struct store *store, const char *space,
                 void *context, struct error *err)
 {
     static const char sql[] = "SELECT key, blob FROM items WHERE space = ?1 ORDER BY key";
-    struct query query = {space, .on_row = visit_row, .context = &(struct visitor){visit, context}};
+    struct statement query = {
+        .texts = {space}, .on_row = visit_row, .context = &(struct visitor){visit, context}};
     return leave(store,
                  enter(store, false, err) && (!store->db || run(store->db, sql, query, err)));
 }
@@ -399,8 +349,9 @@ uint64_t store_revision(struct store *store)
 {
     struct error err;
     int64_t version;
-    bool ok =
-        leave(store, enter(store, false, &err) && store->db
-                         && read_number(store->db, "PRAGMA data_version", NULL, &version, &err));
+    bool ok = leave(store, enter(store, false, &err) && store->db
+                               && database_number(store->db,
+                                                  (struct statement){.sql = "PRAGMA data_version"},
+                                                  &version, &err));
     return ok ? (uint64_t)version + 1 : 0;
 }

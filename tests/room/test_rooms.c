@@ -1,0 +1,440 @@
+// Rooms over changing files, at their limits, and on a failing disk. No device takes part.
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "catalog/shop.h"
+#include "room/archive.h"
+#include "room/delta.h"
+#include "room/office.h"
+#include "room/records.h"
+
+static const struct access_grant manager = {RIGHTS_ALL, .manages = true},
+                                 stranger = {.rights = RIGHTS_ALL};
+
+static struct error err;
+
+// One member of one room.
+static struct {
+    struct catalog *catalog;
+    struct rooms *rooms;
+    cJSON *made;
+    struct seat *seat;
+    cJSON *room; // its `room` message, kept current
+} rig;
+
+static void hear(void *context __attribute__((unused)), const char *text, size_t size)
+{
+    cJSON *message = cJSON_ParseWithLength(text, size);
+    if (strcmp(json_text(message, "type"), "room") == 0) {
+        cJSON_Delete(rig.room);
+        rig.room = message;
+        return;
+    }
+    delta_apply(json_member(rig.room, "view"), json_member(message, "patch"), &err);
+    delta_apply(json_member(rig.room, "state"), json_member(message, "state"), &err);
+    cJSON_Delete(message);
+}
+
+static void ignore(void *context __attribute__((unused)))
+{
+}
+
+// Stands for what only a renderer can tell.
+static bool refuse_camera_named_lost(void *context, void *seat_context, const struct view *shown,
+                                     struct error *refusal)
+{
+    (void)context, (void)seat_context;
+    return !shown->camera_name || strcmp(shown->camera_name, "lost") != 0
+           || access("lost", F_OK) != 0 || fail_as(refusal, ERROR_NOT_FOUND, "no such camera");
+}
+
+static void open_rooms(struct catalog *catalog)
+{
+    rig.catalog = catalog;
+    rig.rooms = rooms_open(catalog, (struct room_host){.check = refuse_camera_named_lost}, &err);
+    expect_ok(rig.rooms, &err);
+}
+
+static cJSON *make(struct access_grant maker, const char *view)
+{
+    cJSON *request = quoted_json("{'view':%s}", view);
+    cJSON *made = rooms_make(rig.rooms, maker, request, &err);
+    cJSON_Delete(request);
+    return made;
+}
+
+static void join(void)
+{
+    const char *secret = json_text(json_member(json_member(rig.room, "state"), "you"), "secret");
+    cJSON *request =
+        quoted_json("{'id':'%s', 'name':'Ada', '%s':'%s'}", json_text(rig.made, "id"),
+                    secret ? "member" : "key", secret ? secret : json_text(rig.made, "key"));
+    rig.seat = room_join(rig.rooms, request, (struct seat_listener){NULL, hear, ignore}, &err);
+    cJSON_Delete(request);
+    expect_ok(rig.seat, &err);
+}
+
+static void begin(struct catalog *catalog, struct access_grant maker, const char *view)
+{
+    open_rooms(catalog);
+    expect_ok((rig.made = make(maker, view)), &err);
+    join();
+}
+
+static struct catalog *open_stock(void)
+{
+    return stock_open((struct catalog_options){0});
+}
+
+static void stop(void)
+{
+    room_leave(rig.seat);
+    rooms_close(rig.rooms);
+    catalog_destroy(rig.catalog);
+}
+
+static void restart(void)
+{
+    stop();
+    open_rooms(open_stock());
+    join();
+}
+
+static void end(void)
+{
+    stop();
+    cJSON_Delete(rig.made);
+    cJSON_Delete(rig.room);
+    memset(&rig, 0, sizeof rig);
+}
+
+// Deletes the message.
+static bool submit(cJSON *message)
+{
+    bool ok = json_member(message, "type") ? room_request(rig.seat, message, &err)
+                                           : room_patch(rig.seat, message, &(uint64_t){0}, &err);
+    cJSON_Delete(message);
+    return ok;
+}
+
+#define ask(...) submit(quoted_json(__VA_ARGS__))
+#define expect_done(...) expect_ok(ask(__VA_ARGS__), &err)
+#define expect_room(pointer, quoted) expect_json(rig.room, pointer, quoted)
+
+static void refresh(void)
+{
+    catalog_refresh(rig.catalog);
+    expect_ok(room_refresh(rig.seat, &err), &err);
+}
+
+static const cJSON *newest_snapshot_view(void)
+{
+    const cJSON *snapshots = json_member(json_member(rig.room, "state"), "snapshots");
+    return json_member(cJSON_GetArrayItem(snapshots, cJSON_GetArraySize(snapshots) - 1), "view");
+}
+
+static struct text pinned_scene(void)
+{
+    struct text name;
+    snprintf(name.text, sizeof name.text, "%s", json_text(newest_snapshot_view(), "scene"));
+    return name;
+}
+
+// ---- Files that change ----
+
+TEST(a_snapshot_outlasts_the_given_files_until_nothing_holds_it)
+{
+    sandbox_write("shop/chair.gltf", stock_model(2, true).text);
+    stock_write_corners("shop/corners.bin", 1);
+    stock_write_image("shop/weave.png", 3);
+    begin(open_stock(), stranger, "{'decals':{'d':{'image':'weave','position':[0,0,0]}}}");
+    expect_done("{'type':'snapshot', 'name':'Narrow'}");
+    expect_done("{'type':'note', 'text':'Widen it'}");
+    struct text scene = pinned_scene();
+    struct text image = stock_pin("weave", stock_hash(rig.catalog, ASSET_IMAGE, "weave"));
+    assert_string_equal(
+        json_text(json_member(json_member(newest_snapshot_view(), "decals"), "d"), "image"),
+        image.text);
+
+    stock_write_corners("shop/corners.bin", 3);
+    stock_write_image("shop/weave.png", 5);
+    refresh();
+    assert_int_equal(stock_width(rig.catalog, "chair"), 6);
+    assert_int_equal(stock_width(rig.catalog, scene.text), 2);
+    unlink("shop/chair.gltf");
+    unlink("shop/corners.bin");
+    restart();
+    expect_room("/state/setAside/0/path", "['scene']");
+    assert_int_equal(stock_width(rig.catalog, scene.text), 2);
+    assert_int_equal(((const struct image *)PEEK(image, rig.catalog, image.text, &err))->width, 3);
+
+    expect_done("{'type':'removeSnapshot', 'snapshot':'2'}");
+    assert_int_equal(stock_width(rig.catalog, scene.text), 2);
+    expect_done("{'type':'removeNote', 'note':'3'}");
+    expect_error(PEEK(scene, rig.catalog, scene.text, &err), &err, "chair");
+
+    sandbox_write("shop/chair.gltf", stock_model(4, false).text);
+    refresh();
+    expect_room("/view/scene", "'chair'");
+    expect_room("/state/setAside", "[]");
+    end();
+}
+
+TEST(a_version_is_kept_while_another_room_holds_it)
+{
+    struct catalog *catalog = open_stock();
+    stock_put_model(catalog, "chair", 2);
+    begin(catalog, manager, "{'scene':'chair'}");
+    expect_done("{'type':'snapshot', 'name':'One'}");
+    room_leave(rig.seat);
+    cJSON *first = rig.made;
+    cJSON_DeleteItemFromObject(rig.room, "state");
+    rig.made = make(manager, "{'scene':'chair'}");
+    join();
+    expect_done("{'type':'snapshot', 'name':'Other'}");
+    expect_ok(catalog_remove(catalog, ASSET_MODEL, "chair", &err), &err);
+    struct room_caller caller = {.grant = manager};
+    expect_ok(rooms_delete(rig.rooms, json_text(first, "id"), caller, &err), &err);
+    assert_int_equal(stock_width(catalog, pinned_scene().text), 2);
+    expect_ok(rooms_delete(rig.rooms, json_text(rig.made, "id"), caller, &err), &err);
+    expect_error(PEEK(scene, catalog, pinned_scene().text, &err), &err, "chair");
+    expect_error(ask("{'type':'undo'}"), &err, "no longer");
+    cJSON_Delete(first);
+    end();
+}
+
+TEST(a_snapshot_of_a_built_in_model_outlasts_an_upload_of_its_name)
+{
+    begin(open_stock(), manager, "{}");
+    expect_done("{'type':'snapshot', 'name':'Radio'}");
+    const void *demo = PEEK(scene, rig.catalog, "demo", &err);
+    stock_put_model(rig.catalog, "demo", 2);
+    assert_ptr_not_equal(PEEK(scene, rig.catalog, "demo", &err), demo);
+    assert_ptr_equal(PEEK(scene, rig.catalog, pinned_scene().text, &err), demo);
+    end();
+}
+
+static void write_product(const char *red)
+{
+    char text[512];
+    snprintf(text, sizeof text,
+             "{'options':{'dye':{'choices':{'plain':{},"
+             "  'red':{'view':{'materials':{'cloth':{'baseColor':'%s'}}}}}}}}",
+             red);
+    shop_write("shop/sofa.json", text);
+}
+
+TEST(a_snapshot_comes_back_with_its_options_unless_they_now_mean_something_else)
+{
+    shop_write_model("shop/sofa.gltf");
+    write_product("#ff0000");
+    begin(open_stock(), manager, "{'options':{'dye':'red'}}");
+    expect_done("{'type':'snapshot', 'name':'Red'}");
+    expect_done("{'view':{'options':{'dye':'plain'}}}");
+    expect_done("{'type':'restore', 'snapshot':'2'}");
+    expect_room("/view", "{'scene':'sofa', 'options':{'dye':'red'}}");
+    write_product("#800000");
+    refresh();
+    expect_done("{'type':'restore', 'snapshot':'2'}");
+    expect_room("/view/materials", "{'cloth':{'baseColor':'#ff0000'}}");
+    end();
+}
+
+static void write_lit_model(const char *lamp)
+{
+    cJSON *model = cJSON_Parse(stock_model(2, false).text);
+    cJSON *light = quoted_json("{'extensions':{'KHR_lights_punctual':{'light':0}}}");
+    cJSON *lights =
+        quoted_json("{'KHR_lights_punctual':{'lights':[{'type':'point','name':'%s'}]}}", lamp);
+    cJSON_AddItemToArray(json_member(model, "nodes"), light);
+    cJSON_AddItemToArray(json_member(json_first(json_member(model, "scenes")), "nodes"),
+                         cJSON_CreateNumber(1));
+    cJSON_AddItemToObject(model, "extensions", lights);
+    char *text = cJSON_Print(model);
+    sandbox_write("shop/lamp.gltf", text);
+    free(text);
+    cJSON_Delete(model);
+}
+
+TEST(an_edit_of_a_light_that_the_model_has_lost_does_not_become_a_new_light)
+{
+    write_lit_model("bulb");
+    begin(open_stock(), manager, "{}");
+    expect_done("{'view':{'lights':{'bulb':{'intensity':5}, 'key':{}}}}");
+    write_lit_model("other");
+    for (int i = 0; i < 2; i++) {
+        restart();
+        expect_room("/view/lights", "{'key':{}}");
+        expect_room("/state/setAside/0/path", "['lights','bulb']");
+    }
+    write_lit_model("bulb");
+    refresh();
+    expect_room("/view/lights", "{'bulb':{'intensity':5}, 'key':{}}");
+    end();
+}
+
+TEST(only_the_parts_that_no_longer_match_are_set_aside)
+{
+    shop_write_model("shop/sofa.gltf");
+    stock_write_image("shop/pile.png", 2);
+    sandbox_write("shop/plank.gltf", stock_model(2, false).text);
+    const char *whole = "{'scene':'sofa', 'camera':{'name':'lost', 'fov':20}, 'variant':'Smart',"
+                        " 'materials':{'cloth':{'roughness':0.5, 'baseColorTexture':'pile'}},"
+                        " 'nodes':{'seat':{'visible':false}}, 'display':{'exposure':1},"
+                        " 'hotspots':{'tag':{'node':'legs', 'position':[0,0,0]}}}";
+    begin(open_stock(), manager, whole);
+    unlink("shop/pile.png");
+    sandbox_write("lost", "");
+    refresh();
+    expect_room("/view/materials", "{'cloth':{'roughness':0.5}}");
+    expect_room("/view/camera", "{'fov':20}");
+    expect_room("/state/setAside/0/path", "['materials','cloth','baseColorTexture']");
+    expect_room("/state/setAside/1/reason", "'no such camera'");
+
+    expect_error(ask("{'view':{'scene':'plank', 'nodes':{'back':{'visible':false}}}}"), &err,
+                 "back");
+    expect_done("{'view':{'scene':'plank'}}");
+    expect_room("/view", "{'scene':'plank', 'camera':{'fov':20}, 'display':{'exposure':1}}");
+    stock_write_image("shop/pile.png", 2);
+    unlink("lost");
+    refresh();
+    expect_done("{'type':'undo'}");
+    expect_room("/view", whole);
+    expect_room("/state/setAside", "[]");
+    end();
+}
+
+// ---- Limits ----
+
+static bool add_size(void *total, struct archive_item item, struct error *ignored)
+{
+    (void)ignored;
+    *(size_t *)total += strlen(item.text);
+    return true;
+}
+
+TEST(history_and_undo_steps_are_bounded)
+{
+    sandbox_write("shop/chair.gltf", stock_model(2, false).text);
+    begin(open_stock(), stranger, "{}");
+    for (int i = 0; i < 800; i++)
+        expect_done("{'view':{'hotspots':{'%0900d':null, '%0900d':{'position':[0,0,0]}}}}", i,
+                    i + 1);
+    expect_room("/state/you/undo", "100");
+    room_leave(rig.seat);
+    rooms_close(rig.rooms);
+
+    struct archive *archive = archive_open(catalog_store(rig.catalog), &err);
+    size_t size_bytes = 0;
+    struct archive_item last = {json_text(rig.made, "id"), "history", .key = INT64_MAX};
+    expect_ok(archive_read(archive, last, UINT32_MAX,
+                           (struct archive_visitor){add_size, &size_bytes}, &err),
+              &err);
+    assert_in_range(size_bytes, 1000 << 10, 1280 << 10);
+
+    open_rooms(rig.catalog);
+    expect_error(make(manager, "{}"), &err, "another server");
+    archive_close(archive);
+    join();
+    end();
+}
+
+TEST(a_view_and_the_snapshots_of_it_are_bounded)
+{
+    sandbox_write("shop/chair.gltf", stock_model(2, false).text);
+    begin(open_stock(), stranger, "{}");
+    int count = 0;
+    while (ask("{'view':{'lights':{'%01000d':{}}}}", count))
+        count++;
+    expect_error(false, &err, "at most 240 KiB");
+    assert_in_range(count, 230, 245);
+    for (int i = 0; i < 2; i++)
+        expect_done("{'type':'snapshot', 'name':'Large'}");
+    expect_error(ask("{'type':'snapshot', 'name':'Large'}"), &err, "at most 1024 KiB");
+    expect_done("{'view':{'lights':null}}");
+    expect_done("{'type':'snapshot', 'name':'Small'}");
+    end();
+}
+
+// As if so many visitors had made rooms at that time, and never joined them.
+static void write_rooms(struct catalog *catalog, int count, uint64_t made_ms)
+{
+    struct archive *archive = archive_open(catalog_store(catalog), &err);
+    char head[64];
+    snprintf(head, sizeof head, "{\"made\":%s}", id_print(made_ms).text);
+    for (int i = 0; i < count; i++)
+        expect_ok(archive_write(archive,
+                                &(struct archive_item){hash_random().text, ARCHIVE_HEAD, 0, head},
+                                1, &err),
+                  &err);
+    archive_close(archive);
+}
+
+TEST(visitors_make_only_so_many_rooms_and_an_abandoned_one_gives_way)
+{
+    sandbox_write("shop/chair.gltf", stock_model(2, false).text);
+    struct catalog *catalog = open_stock();
+    write_rooms(catalog, VISITOR_ROOM_LIMIT - 2, time_now_ms());
+    write_rooms(catalog, 1, time_now_ms() - 2 * 3600 * 1000ull);
+    begin(catalog, stranger, "{}");
+    for (int i = 0; i < 2; i++) {
+        cJSON *made = make(i ? manager : stranger, "{}");
+        expect_ok(made, &err);
+        cJSON_Delete(made);
+        expect_error(make(stranger, "{}"), &err, "256 rooms");
+    }
+    expect_done("{'type':'rename', 'name':'Still here'}");
+    end();
+}
+
+TEST(a_room_has_no_more_rights_than_its_maker)
+{
+    sandbox_write("shop/chair.gltf", stock_model(2, false).text);
+    begin(open_stock(), (struct access_grant){.rights = RIGHT_SCENE | RIGHT_DISPLAY}, "{}");
+    restart();
+    expect_done("{'view':{'display':{'exposure':1}}}");
+    expect_error(ask("{'view':{'background':'#000000'}}"), &err, "lighting");
+    expect_error(ask("{'type':'note', 'text':'x', 'view':{'background':'#000000'}}"), &err,
+                 "lighting");
+    end();
+}
+
+TEST(an_edit_that_cannot_be_stored_is_refused_and_told_to_nobody)
+{
+    sandbox_write("shop/chair.gltf", stock_model(2, false).text);
+    begin(open_stock(), manager, "{}");
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){1, usual.rlim_max});
+    bool ok = ask("{'serial':1, 'view':{'display':{'exposure':1}}}");
+    setrlimit(RLIMIT_FSIZE, &usual);
+    expect_error(ok, &err, "rooms.sqlite");
+    expect_room("/view", "{'scene':'chair'}");
+    expect_done("{'serial':1, 'view':{'display':{'exposure':2}}}");
+    restart();
+    expect_room("/seq", "1");
+    expect_room("/view/display/exposure", "2");
+    end();
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        sandboxed_test(a_snapshot_outlasts_the_given_files_until_nothing_holds_it),
+        sandboxed_test(a_version_is_kept_while_another_room_holds_it),
+        sandboxed_test(a_snapshot_of_a_built_in_model_outlasts_an_upload_of_its_name),
+        sandboxed_test(a_snapshot_comes_back_with_its_options_unless_they_now_mean_something_else),
+        sandboxed_test(an_edit_of_a_light_that_the_model_has_lost_does_not_become_a_new_light),
+        sandboxed_test(only_the_parts_that_no_longer_match_are_set_aside),
+        sandboxed_test(history_and_undo_steps_are_bounded),
+        sandboxed_test(a_view_and_the_snapshots_of_it_are_bounded),
+        sandboxed_test(visitors_make_only_so_many_rooms_and_an_abandoned_one_gives_way),
+        sandboxed_test(a_room_has_no_more_rights_than_its_maker),
+        sandboxed_test(an_edit_that_cannot_be_stored_is_refused_and_told_to_nobody),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
