@@ -12,6 +12,7 @@ enum lane {
     LANE_LOADING,  // waits for scenes
     LANE_DISK,     // short work: reads and writes, and compresses text
     LANE_PICTURES, // decodes visitors' pictures, which takes much memory
+    LANE_EXPORTS,  // holds a whole model's file in memory
     LANE_COUNT,
 };
 

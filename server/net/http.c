@@ -16,7 +16,7 @@ enum { CONNECTION_LIMIT = 16384, SPARE_DESCRIPTORS = 256, IDLE_TIMEOUT_S = 60 };
 
 // Threads start only when needed. Most of those that wait for scenes sleep.
 static const unsigned lane_widths[LANE_COUNT] = {
-    [LANE_LOADING] = 256, [LANE_DISK] = 16, [LANE_PICTURES] = 4};
+    [LANE_LOADING] = 256, [LANE_DISK] = 16, [LANE_PICTURES] = 4, [LANE_EXPORTS] = 2};
 
 struct http {
     struct desk desk;

@@ -6,6 +6,7 @@
 #include "base/nearest.h"
 #include "catalog/document.h"
 #include "catalog/upload.h"
+#include "net/exports.h"
 #include "net/files.h"
 #include "net/links.h"
 #include "net/notes.h"
@@ -48,6 +49,7 @@ static const struct route routes[] = {
     {"POST", "/v1/still.json", FOR_VISITORS, VIEW_BYTES, LANE_LOADING, description_get, NULL},
     {"GET", "/v1/pick", FOR_VISITORS, 0, LANE_LOADING, pick_get, NULL},
     {"POST", "/v1/pick", FOR_VISITORS, VIEW_BYTES, LANE_LOADING, pick_get, NULL},
+    {"POST", "/v1/export.glb", FOR_EDITORS, VIEW_BYTES, LANE_EXPORTS, export_post, NULL},
 
     {"POST", "/v1/links", FOR_VISITORS, LINK_TEXT_BYTES, LANE_LOADING, link_post, NULL},
     {"GET", "/v1/links/{id}", FOR_VISITORS, 0, LANE_DISK, link_get, NULL},

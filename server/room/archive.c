@@ -16,7 +16,7 @@
 
 #define FILE_NAME "rooms.sqlite"
 
-enum { SYNC_DELAY_MS = 500, BUSY_TIMEOUT_MS = 1000 };
+enum { SYNC_DELAY_MS = 500, BUSY_TIMEOUT_MS = 250 };
 
 // A checkpoint does wait for the disk, so it comes only once in about a thousand edits.
 static const char settings[] = "PRAGMA journal_mode = WAL;"

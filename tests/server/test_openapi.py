@@ -116,6 +116,8 @@ def manage(check, sail_gltf):
             check(403, method, template, name, headers={"Via": "1.1 proxy"})
         check(204, "DELETE", template, name)
         check(404, "DELETE", template, "nothing")
+    for status, view in (200, {}), (400, {"camera": 1}), (404, {"scene": "x"}):
+        check(status, "POST", "/v1/export.glb", body={"view": view})
 
 
 def share(check):

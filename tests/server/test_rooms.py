@@ -300,7 +300,14 @@ def test_files_are_for_editors_of_the_operators_rooms(server, room, scene):
     def put(member, path, file=None):
         return send(server, "PUT", f"/v1/{path}", file or picture_file(), member.headers)
 
+    def export(headers):
+        return send(server, "POST", "/v1/export.glb", {"view": {"scene": scene}}, headers)
+
     bo, cy = room.join("editor"), room.join("viewer")
+    assert export(bo.headers).body[:4] == b"glTF"
+    expect_error(export(cy.headers), 403, "viewer")
+    expect_error(export(REMOTE), 403, "own machine")
+    expect_error(export(REMOTE | {"Pathcast-Member": "x"}), 403, "room")
     assert (bo.you["handlesFiles"], cy.you["handlesFiles"]) == (True, False)
     expect_error(put(cy, "images/weave"), 403, "viewer")
     for _ in range(2):
@@ -314,6 +321,7 @@ def test_files_are_for_editors_of_the_operators_rooms(server, room, scene):
         eve = strangers.join()
         assert not eve.you["handlesFiles"]
         expect_error(put(eve, f"scenes/{scene}", model()), 403, "operator made")
+        expect_error(export(eve.headers), 403, "operator made")
         expect_error(server.get(room.path, eve.headers), 403, "member")
         expect_error(server.get(room.path, REMOTE), 403, "Pathcast-Member")
 
