@@ -19,6 +19,12 @@ static cJSON *add_named(cJSON *list, const cJSON *entry, const cJSON *fallback, 
                : NULL;
 }
 
+static bool add_variant(cJSON *item, const cJSON *entry, struct error *err)
+{
+    const char *variant = json_text(json_member(entry, "view"), "variant");
+    return !variant || json_put(item, "variant", cJSON_CreateString(variant), err);
+}
+
 static bool add_choice(cJSON *list, const cJSON *choice, struct catalog *catalog, struct error *err)
 {
     const char *from = library_source_of(json_member(choice, "material"));
@@ -26,7 +32,7 @@ static bool add_choice(cJSON *list, const cJSON *choice, struct catalog *catalog
         from ? library_material(&(struct libraries){.catalog = catalog}, from, err) : NULL;
     cJSON *item = !from || material ? add_named(list, choice, material, err) : NULL;
     bool ok = item && json_put(item, "swatch", swatch_describe(choice, material), err)
-              && json_object_at(item, "data", err)
+              && add_variant(item, choice, err) && json_object_at(item, "data", err)
               && json_put_merged(item, "data", json_member(material, "data"), err)
               && json_put_merged(item, "data", json_member(choice, "data"), err);
     cJSON_Delete(material);
@@ -121,6 +127,7 @@ static bool describe(cJSON *described, const struct basis *basis, struct catalog
     const cJSON *document = basis->product->document, *limits = basis_member(basis, "cameraLimits");
     return add_text(described, document, "title", basis->scene, err)
            && add_text(described, document, "description", "", err)
+           && add_variant(described, document, err)
            && (add_options(json_put(described, "options", cJSON_CreateArray(), err), basis->groups,
                            catalog, err)
                || product_fail(basis->scene, err))
