@@ -140,8 +140,7 @@ uint32_t blend_roughness_alone(struct exporter *exporter, const struct material 
                                       material->roughness});
 }
 
-// Gives each clear texel the colour of the nearest that is not, by a search in breadth. True if
-// that changes any.
+// A search in breadth.
 static bool spread_colors(struct image *image, uint32_t *queue, bool *is_reached)
 {
     uint8_t(*texels)[4] = image->pixels;
@@ -167,24 +166,30 @@ static bool spread_colors(struct image *image, uint32_t *queue, bool *is_reached
     return changes;
 }
 
+bool blend_spread(struct glb *glb, struct image *image)
+{
+    size_t count = (size_t)image->width * image->height;
+    uint32_t *queue = NULL;
+    bool *is_reached = NULL;
+    bool changes = glb_allocate(glb, queue, count) && glb_allocate(glb, is_reached, count)
+                   && spread_colors(image, queue, is_reached);
+    free(queue);
+    free(is_reached);
+    return changes;
+}
+
 // The renderer filters ink with its alpha premultiplied. glTF does not, so whatever colour lay
 // under the clear texels would fringe it.
 static uint32_t add_ink(struct exporter *exporter, const char *name, const struct image *image)
 {
     struct glb *glb = &exporter->glb;
-    size_t count = (size_t)image->width * image->height;
-    struct image spread = {0};
-    uint32_t *queue = NULL, index = 0;
-    bool *is_reached = NULL;
-    if (glb_try(glb, image_create(&spread, image->width, image->height, IMAGE_RGBA8, glb->err))
-        && glb_allocate(glb, queue, count) && glb_allocate(glb, is_reached, count)) {
-        memcpy(spread.pixels, image->pixels, 4 * count);
-        index = spread_colors(&spread, queue, is_reached) ? image_of_pixels(exporter, name, &spread)
-                                                          : image_of_catalog(exporter, name, image);
-    }
+    struct image spread;
+    if (!glb_try(glb, image_create(&spread, image->width, image->height, IMAGE_RGBA8, glb->err)))
+        return 0;
+    memcpy(spread.pixels, image->pixels, (size_t)4 * image->width * image->height);
+    uint32_t index = blend_spread(glb, &spread) ? image_of_pixels(exporter, name, &spread)
+                                                : image_of_catalog(exporter, name, image);
     image_destroy(&spread);
-    free(queue);
-    free(is_reached);
     return index;
 }
 

@@ -1,8 +1,5 @@
-// glTF has no decals, so each becomes a blended copy of the surface that it covers, just above it.
-#include <cglm/vec3.h>
-
-#include "export/exporter.h"
-#include "export/patch.h"
+// glTF has no decals, so each becomes a copy of the surface that it covers, just above it.
+#include "export/ink.h"
 
 // The gap under a decal, in radii of the model. A 24-bit depth buffer resolves the greater at a
 // usual distance. A small decal on a large model gets less, but not so little that floats lose it.
@@ -10,102 +7,23 @@
 #define LEAST_GAP 1e-5
 #define GAP_PER_SIZE 4e-3
 
-struct sticker {
-    const struct view_decal *asked;
-    struct placed_decal placed;
-    const struct image *image;
-    struct direction center; // in scene space
-    double reach, lift;      // half of its box's diagonal; and how far it is raised
-};
-
-// As ink_inputs in material.glsl: it hides all that would tint it, follows the normal map, and lies
-// under the clear coat.
-static struct material inked(const struct material *under, const struct decal *decal)
-{
-    struct material ink = material_default();
-    glm_vec3_copy((float *)decal->color, ink.base_color);
-    ink.opacity = decal->opacity;
-    ink.alpha_mode = ALPHA_BLEND;
-    ink.metallic = decal->metallic;
-    ink.roughness = decal->roughness < 0 ? under->roughness : decal->roughness;
-    ink.unlit = under->unlit;
-    ink.ior = under->ior;
-    ink.specular = under->specular;
-    ink.normal_scale = under->normal_scale;
-    ink.clearcoat = under->clearcoat;
-    ink.clearcoat_roughness = under->clearcoat_roughness;
-    ink.clearcoat_normal_scale = under->clearcoat_normal_scale;
-    return ink;
-}
-
-// A patch has room for one of the part's sets of coordinates, which is returned.
-static uint32_t inherit_maps(struct finish *ink, const struct finish *under, bool keeps_roughness)
-{
-    static const int maps[] = {SLOT_NORMAL,
-                               SLOT_METALLIC_ROUGHNESS,
-                               SLOT_CLEARCOAT,
-                               SLOT_CLEARCOAT_NORMAL,
-                               SLOT_CLEARCOAT_ROUGHNESS,
-                               SLOT_SPECULAR,
-                               SLOT_COUNT + SPARE_OCCLUSION};
-    uint32_t set = NO_INDEX;
-    for (const int *map = maps; map < maps + COUNT_OF(maps); map++) {
-        if (!(under->mask >> *map & 1) || (*map == SLOT_METALLIC_ROUGHNESS && !keeps_roughness)
-            || (set != NO_INDEX && set != under->maps[*map].uv_set))
-            continue;
-        set = under->maps[*map].uv_set;
-        ink->mask |= 1u << *map;
-        ink->maps[*map] = under->maps[*map];
-        ink->maps[*map].uv_set = 1;
-    }
-    ink->occlusion_strength = under->occlusion_strength;
-    return set == NO_INDEX ? 0 : set;
-}
-
-static void add_own_maps(struct exporter *exporter, struct finish *ink,
-                         const struct sticker *sticker, const struct material *under)
-{
-    uint32_t image = blend_ink(exporter, sticker->asked->image, sticker->image);
-    const struct model_texture clamped = {.wrap = {WRAP_CLAMP, WRAP_CLAMP}};
-    ink->mask |= 1u << SLOT_BASE_COLOR;
-    ink->maps[SLOT_BASE_COLOR] = (struct texture_slot){
-        {1, 0}, {0, 1}, .index = texture_of_image(&exporter->glb, image, &clamped)};
-    if (ink->mask >> SLOT_METALLIC_ROUGHNESS & 1 && ink->values.metallic > 0) {
-        ink->maps[SLOT_METALLIC_ROUGHNESS].index = blend_roughness_alone(exporter, under);
-        ink->values.roughness = 1;
-    }
-}
-
-static bool is_clear(const struct material *material)
-{
-    float opacity = material->alpha_mode == ALPHA_BLEND ? material->opacity : 1;
-    return opacity * (1 - material->transmission * (1 - material->metallic)) < 0.5f;
-}
-
-// The sides are those of decal_exposure in decals.glsl.
-static void cover_part(struct exporter *exporter, cJSON *mesh, const struct sticker *sticker,
-                       uint32_t part)
+static void cover_part(struct exporter *exporter, cJSON *mesh, const struct sticker *stickers,
+                       const struct sticker *sticker, uint32_t part)
 {
     const struct surface *surface = surface_of(exporter, part);
     if (!surface)
         return;
-    const struct decal *decal = &sticker->placed.decal;
-    const struct material *under =
-        &exporter->materials.materials[exporter->materials.part_materials[part]];
-    struct finish ink = {sticker->asked->name, .values = inked(&surface->finish.values, decal)};
-    ink.values.double_sided = is_clear(under);
-    const struct patch_request request = {
-        &exporter->pose,
-        part,
-        decal,
-        sticker->center,
-        inherit_maps(&ink, &surface->finish, decal->roughness < 0),
-        .takes_fronts = !is_clear(under) || decal->side > 0,
-        .takes_backs = is_clear(under) ? decal->side < 0 : under->double_sided};
-    struct model_primitive patch = {0};
-    if (glb_try(&exporter->glb, patch_cut(&patch, &request, exporter->glb.err))
-        && patch.triangle_count) {
-        add_own_maps(exporter, &ink, sticker, under);
+    struct inking inking = {
+        exporter,
+        stickers,
+        sticker,
+        &exporter->materials.materials[exporter->materials.part_materials[part]],
+        &surface->finish,
+        {&exporter->pose, part, &sticker->placed.decal, .center = sticker->center}};
+    struct finish ink;
+    struct model_primitive patch;
+    ink_apply(&ink, &patch, &inking);
+    if (patch.triangle_count) {
         struct written_material material = material_write(&exporter->glb, &ink);
         material.needs.uvs.is_plain = false; // so that a set that no map reads is left out
         primitive_write(&exporter->glb, mesh, &patch, &material, false);
@@ -114,8 +32,8 @@ static void cover_part(struct exporter *exporter, cJSON *mesh, const struct stic
 }
 
 // It is a child of what it lies on, and so moves with that in an editor.
-static void cover_draw(struct exporter *exporter, const struct sticker *sticker,
-                       const struct scene_draw *draw)
+static void cover_draw(struct exporter *exporter, const struct sticker *stickers,
+                       const struct sticker *sticker, const struct scene_draw *draw)
 {
     struct glb *glb = &exporter->glb;
     cJSON *mesh = cJSON_CreateObject();
@@ -123,7 +41,7 @@ static void cover_draw(struct exporter *exporter, const struct sticker *sticker,
     for (uint32_t i = 0; i < draw->form->mesh.primitive_count; i++)
         if (view_decal_may_lie_on(sticker->asked, sticker->placed.center_part, &exporter->pose,
                                   exporter->materials.variant, draw->first_part + i))
-            cover_part(exporter, mesh, sticker, draw->first_part + i);
+            cover_part(exporter, mesh, stickers, sticker, draw->first_part + i);
     if (!cJSON_HasObjectItem(mesh, "primitives")) {
         cJSON_Delete(mesh);
         return;
@@ -144,10 +62,9 @@ static void cover_draw(struct exporter *exporter, const struct sticker *sticker,
 static bool locate(struct sticker *stickers, uint32_t index, double radius)
 {
     struct sticker *sticker = &stickers[index];
-    struct affine box_from_scene, box;
-    for (int i = 0; i < 12; i++)
-        box_from_scene.rows[i / 4][i % 4] = sticker->placed.decal.box_from_scene[i / 4][i % 4];
-    if (!sticker->placed.has_area || !affine_invert(&box, box_from_scene))
+    struct affine box;
+    if (!sticker->placed.has_area
+        || !affine_invert(&box, patch_box_from_scene(&sticker->placed.decal)))
         return false;
     sticker->center = affine_point(box, (struct direction){0});
     struct direction edges[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
@@ -178,13 +95,13 @@ static void write_sticker(struct exporter *exporter, struct sticker *stickers, u
         return;
     }
     sticker->placed = decal_place(&sticker->asked->request, sticker->image, surfaces);
+    sticker->is_translucent = ink_is_translucent(sticker->image, sticker->placed.decal.opacity);
     bool has_place = locate(stickers, index, pose->scene->radius);
     for (uint32_t i = 0; has_place && i < pose->scene->draw_count; i++) {
         const struct scene_draw *draw = &pose->layout->draws[i];
         if (pose->nodes[draw->node].shown && patch_may_exist(pose, draw, &sticker->placed.decal))
-            cover_draw(exporter, sticker, draw);
+            cover_draw(exporter, stickers, sticker, draw);
     }
-    cache_release(sticker->image);
 }
 
 // A decal finds the surface at its centre by a ray, which needs the trees of what has moved.
@@ -222,6 +139,8 @@ void decals_write(struct exporter *exporter)
         stickers[i].asked = &decals.items[i];
         write_sticker(exporter, stickers, i, &surfaces);
     }
+    for (uint32_t i = 0; i < decals.count; i++)
+        cache_release(stickers[i].image);
     geometry_destroy(&own);
     geometry_destroy(&loose);
 }

@@ -8,6 +8,7 @@ static bool resolve(struct exporter *exporter, const struct scene *scene, struct
     bool ok = view_pose_request(&request, exporter->view, &scene->model, err)
               && pose_create(&exporter->pose, scene, &request, err);
     free(request.edits);
+    exporter->stage = request.stage == NO_INDEX ? scene->model.default_stage : request.stage;
     return ok && view_materials_resolve(materials, exporter->view, scene, err)
            && view_materials_fit(materials, &exporter->pose, err)
            && (exporter->images = memory_allocate(materials->texture_count, sizeof(void *), err))
@@ -20,15 +21,13 @@ static void write_scene(struct exporter *exporter)
 {
     struct glb *glb = &exporter->glb;
     const struct model *model = exporter->model;
-    const char *stage = exporter->view->stage;
-    if (!stage && model->stage_count)
-        stage = model->stages[model->default_stage].name;
     glb_put_text(glb, glb_object(glb, glb->root, "asset"), "copyright", model->kept.copyright);
     glb_put_number(glb, glb->root, "scene", 0);
     exporter->world = (struct written_node){
         glb_put(glb, glb_array(glb, glb->root, "scenes"), NULL, cJSON_CreateObject()), NO_INDEX,
         AFFINE_IDENTITY};
-    glb_put_text(glb, exporter->world.json, "name", stage && *stage != '#' ? stage : NULL);
+    if (exporter->stage < model->stage_count)
+        glb_put_text(glb, exporter->world.json, "name", model->stages[exporter->stage].name);
 }
 
 static void exporter_destroy(struct exporter *exporter)

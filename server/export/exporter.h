@@ -15,6 +15,7 @@ struct finish {
     uint32_t mask; // of the maps that are set
     struct texture_slot maps[MAP_COUNT];
     float occlusion_strength;
+    bool is_mixed; // its anisotropy map lies in a decal's frame, but points along the second set
 };
 
 // What a material asks of the vertices that bear it. It has no padding, so it can be a key.
@@ -47,6 +48,7 @@ struct exporter {
     struct pool *pool;
     const struct view *view;
     const struct model *model;
+    uint32_t stage;
     struct pose pose;
     struct view_materials materials;
 
@@ -90,6 +92,8 @@ struct written_material material_write(struct glb *glb, const struct finish *fin
 struct host_texture texture_pixels(struct exporter *exporter, uint32_t index);
 uint32_t texture_write(struct exporter *exporter, uint32_t index);
 
+#define TEXTURE_CLAMPED ((struct model_texture){.wrap = {WRAP_CLAMP, WRAP_CLAMP}})
+
 uint32_t texture_of_image(struct glb *glb, uint32_t image, const struct model_texture *sampling);
 
 // Each writes an image once, and gives its index. The second's is one that catalog_image gave.
@@ -104,6 +108,9 @@ void blend_glossiness(struct exporter *exporter, struct finish *finish);
 
 // A texture of the material's roughness that leaves `metallic` as it is.
 uint32_t blend_roughness_alone(struct exporter *exporter, const struct material *material);
+
+// Gives each clear texel the colour of the nearest that is not. True if that changes any.
+bool blend_spread(struct glb *glb, struct image *image);
 
 // A decal's image, with colour under its clear texels.
 uint32_t blend_ink(struct exporter *exporter, const char *name, const struct image *image);

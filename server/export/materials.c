@@ -74,7 +74,9 @@ static void ask_for_tangents(struct vertex_needs *needs, const struct finish *fi
     for (size_t i = COUNT_OF(followed); i-- > 0;)
         if (finish->mask >> followed[i] & 1) {
             needs->has_tangents = true;
-            needs->tangents = uv_set_along(&finish->maps[followed[i]]);
+            needs->tangents = finish->is_mixed && followed[i] == SLOT_ANISOTROPY
+                                  ? uv_set_plain(1)
+                                  : uv_set_along(&finish->maps[followed[i]]);
         }
 }
 

@@ -35,15 +35,27 @@ struct triangle {
     bool is_turned;
 };
 
+struct affine patch_box_from_scene(const struct decal *decal)
+{
+    struct affine affine;
+    for (int i = 0; i < 12; i++)
+        affine.rows[i / 4][i % 4] = decal->box_from_scene[i / 4][i % 4];
+    return affine;
+}
+
+double patch_fade(struct direction normal, const struct decal *decal)
+{
+    double facing = fabs(direction_dot(normal, direction_of(decal->axis)));
+    double t = fmin(fmax((facing - FADE_END) / (FADE_START - FADE_END), 0), 1);
+    return t * t * (3 - 2 * t);
+}
+
 static struct transform box_from_form(const struct pose *pose, const struct scene_draw *draw,
                                       const struct decal *decal)
 {
-    struct affine box_from_scene;
-    for (int i = 0; i < 12; i++)
-        box_from_scene.rows[i / 4][i % 4] = decal->box_from_scene[i / 4][i % 4];
     struct transform scene_from_form = draw_transform(draw, pose->scene->origin);
-    return transform_from(affine_product(box_from_scene, affine_from_rows(scene_from_form.rows)),
-                          NULL);
+    return transform_from(
+        affine_product(patch_box_from_scene(decal), affine_from_rows(scene_from_form.rows)), NULL);
 }
 
 // A bit for each face of the box that the point lies beyond.
@@ -124,9 +136,8 @@ static void store_frame(const struct cutter *cutter, uint32_t at, const struct t
         bool flips = triangle->is_turned != (cutter->scene_from_form.determinant < 0);
         patch->tangents[at][3] = from->tangents[triangle->vertices[0]][3] * (flips ? -1.f : 1.f);
     }
-    double facing = fabs(direction_dot(normal, direction_of(cutter->request->decal->axis)));
-    double t = fmin(fmax((facing - FADE_END) / (FADE_START - FADE_END), 0), 1);
-    memcpy(patch->colors[at], (vec4){1, 1, 1, (float)(t * t * (3 - 2 * t))}, sizeof(vec4));
+    float fade = (float)patch_fade(normal, cutter->request->decal);
+    memcpy(patch->colors[at], (vec4){1, 1, 1, fade}, sizeof(vec4));
 }
 
 static uint32_t add_vertex(const struct cutter *cutter, const struct triangle *triangle,

@@ -22,3 +22,8 @@ void patch_destroy(struct model_primitive *patch);
 // False if the decal's box misses the draw's.
 bool patch_may_exist(const struct pose *pose, const struct scene_draw *draw,
                      const struct decal *decal);
+
+struct affine patch_box_from_scene(const struct decal *decal);
+
+// The share of the ink that a surface with that normal keeps.
+double patch_fade(struct direction normal, const struct decal *decal);
