@@ -187,15 +187,34 @@ static bool run_if_there(struct archive *archive, struct statement statement, st
                               && (!archive->db || database_run(archive->db, statement, err)));
 }
 
+struct cut {
+    int64_t room_bytes, key; // the highest that does not fit, or -1
+};
+
+static bool measure_row(void *context, sqlite3_stmt *row, struct error *err __attribute__((unused)))
+{
+    struct cut *cut = context;
+    cut->room_bytes -= sqlite3_column_bytes(row, 1);
+    if (cut->room_bytes < 0 && cut->key < 0)
+        cut->key = sqlite3_column_int64(row, 0);
+    return true;
+}
+
+// A running sum in SQL takes several times as long, and every room waits for it.
 bool archive_trim(struct archive *archive, const char *room, const char *kind, size_t limit_bytes,
                   struct error *err)
 {
-    static const char sql[] =
-        "DELETE FROM records" OF_KIND " AND key <= (SELECT key FROM (SELECT key,"
-        "  sum(length(CAST(text AS BLOB))) OVER (ORDER BY key DESC) AS bytes FROM records" OF_KIND
-        ") WHERE bytes > ?5 LIMIT 1)";
-    return run_if_there(
-        archive, (struct statement){sql, {room, kind}, .numbers = {(int64_t)limit_bytes}}, err);
+    struct cut cut = {(int64_t)limit_bytes, -1};
+    struct statement statement = {"SELECT key, text FROM records" OF_KIND " ORDER BY key DESC",
+                                  {room, kind},
+                                  .on_row = measure_row,
+                                  .context = &cut};
+    return run_if_there(archive, statement, err)
+           && run_if_there(archive,
+                           (struct statement){"DELETE FROM records" OF_KIND " AND key <= ?5",
+                                              {room, kind},
+                                              .numbers = {cut.key}},
+                           err);
 }
 
 bool archive_remove(struct archive *archive, const char *room, struct error *err)

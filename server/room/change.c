@@ -279,11 +279,12 @@ static void tidy(const struct change *change, bool is_stored)
     struct error err;
     if (is_stored ? change->frees_pins : change->holds_pins)
         pins_collect(room);
-    if (room->untrimmed_bytes < HISTORY_BYTES / 8)
+    size_t limit_bytes = room_allowance(room, HISTORY_BYTES);
+    if (!change->cause || !change->seat || room->untrimmed_bytes < limit_bytes / 4)
         return;
     room->untrimmed_bytes = 0;
     if (!archive_trim(room->rooms->archive, room->id.text, record_forms[RECORD_HISTORY].name,
-                      room_allowance(room, HISTORY_BYTES), &err))
+                      limit_bytes, &err))
         log_warning("%s", err.message);
 }
 

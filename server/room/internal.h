@@ -34,7 +34,7 @@ struct room {
     pthread_mutex_t turn;
     atomic_bool is_loaded;
     uint64_t generation;    // of the catalog, when the view was last matched to it
-    size_t untrimmed_bytes; // of history
+    size_t untrimmed_bytes; // of history; very many after loading, when it is not known
 
     // What is below is changed with both locks and read with either, but for the seats and the
     // presenter, which need this one.
