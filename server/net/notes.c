@@ -175,7 +175,7 @@ static bool begin(struct call *call)
 
 bool notes_get(struct call *call)
 {
-    static const struct still_format jpeg = {".jpg", "image/jpeg", false};
+    static const struct still_format jpeg = {".jpg", .type = "image/jpeg"};
     struct notes_call *state;
     if (!allocate(state, 1, &call->err))
         return false;
