@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import ts from "typescript-eslint";
 
 export default ts.config({ ignores: ["build"] }, js.configs.recommended, {
-    files: ["**/*.ts"],
+    files: ["**/*.{ts,tsx}"],
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -18,5 +18,6 @@ export default ts.config({ ignores: ["build"] }, js.configs.recommended, {
             "error",
             ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property })),
         ],
+        "no-restricted-syntax": ["error", "JSXAttribute[name.name='dangerouslySetInnerHTML']"],
     },
 });

@@ -60,7 +60,7 @@ need_packages() {
 # See cmake/libraries.cmake.
 need_build_packages() {
     local packages=(
-        g++ cmake ninja-build pkg-config glslc esbuild
+        g++ cmake ninja-build pkg-config glslc esbuild node-react-dom
         libvulkan-dev libmicrohttpd-dev libwebsockets-dev libcjson-dev libturbojpeg0-dev libspng-dev
         libstb-dev libopenexr-dev libxxhash-dev libcglm-dev libmeshoptimizer-dev
         libjpeg-dev libwebp-dev libzstd-dev libuv1-dev libwebsockets-evlib-uv libyuv-dev

@@ -40,7 +40,7 @@ export function along(point: Vec3, direction: Vec3, length: number): Vec3 {
     ];
 }
 
-function dot([a, b, c]: Vec3, [x, y, z]: Vec3): number {
+export function dot([a, b, c]: Vec3, [x, y, z]: Vec3): number {
     return a * x + b * y + c * z;
 }
 

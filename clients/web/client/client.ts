@@ -10,7 +10,7 @@ import type { Camera, Failure, Hit, Options, PlacedHotspot } from "./protocol.js
 import type { Point, Size, View } from "./protocol.js";
 import { Session, type SessionOptions } from "./session.js";
 
-export type Format = "jpg" | "png" | "webp";
+export type Format = "jpg" | "png" | "webp" | "exr";
 
 export interface ClientOptions {
     /** Needed where there is no global one, as in Node before 22. */
@@ -45,7 +45,7 @@ const LONGEST_URL = 7000;
 // A proxy answers so while the server behind it is away.
 const GATEWAY_STATUSES = [502, 503, 504];
 
-function posting(body: object): RequestInit {
+export function posting(body: object): RequestInit {
     const headers = { "Content-Type": "application/json" };
     return { method: "POST", headers, body: JSON.stringify(body) };
 }
@@ -159,8 +159,12 @@ export class Client {
 
     /** A session for edits that something else shows while it is not live. */
     attach(edits: Edits, options: SessionOptions): Session {
-        const address = `${this.root.replace("http", "ws")}v1/stream`;
-        return new Session(() => new (this.socketClass())(address) as Socket, edits, options);
+        return new Session(() => this.connect(), edits, options);
+    }
+
+    /** A new socket to the stream. */
+    connect(): Socket {
+        return new (this.socketClass())(`${this.root.replace("http", "ws")}v1/stream`) as Socket;
     }
 
     private socketClass(): new (url: string) => object {
@@ -189,7 +193,8 @@ export class Client {
         });
     }
 
-    private async fetch(path: string, init: RequestInit = {}): Promise<Blob> {
+    /** The body of any route, given by its path from the root. */
+    async fetch(path: string, init: RequestInit = {}): Promise<Blob> {
         const lost = (cause: unknown): never => {
             throw init.signal?.aborted ? cause : this.absence();
         };

@@ -1,6 +1,5 @@
 // A WebSocket that comes back by itself.
 
-import type { Request } from "./protocol.js";
 import { retryWaitMs } from "./retry.js";
 
 /** What is used of a browser's WebSocket, or of the `ws` package's. */
@@ -39,7 +38,7 @@ export class Line {
     }
 
     /** Does nothing while there is no connection. */
-    send(request: Request): void {
+    send(request: object): void {
         if (this.isOpen) this.socket?.send(JSON.stringify(request));
     }
 

@@ -43,7 +43,14 @@ export interface View {
     decals?: Record<string, Fields>;
     hotspots?: Record<string, Hotspot>;
     render?: Fields;
-    display?: { exposure?: number; toneMap?: string };
+    references?: Fields;
+    display?: {
+        exposure?: number;
+        toneMap?: string;
+        whiteBalance?: { temperature?: number; tint?: number };
+        lut?: string;
+        channel?: string;
+    };
 }
 
 /** A JSON Merge Patch of a T: null removes a field. */
@@ -78,6 +85,8 @@ export interface StreamOptions {
     alpha?: boolean;
     /** Yields to every other visitor. */
     background?: boolean;
+    /** The final frame is a PNG. */
+    lossless?: boolean;
     /** 0 for no cap. */
     maxBytesPerSecond?: number;
 }

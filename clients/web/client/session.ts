@@ -4,9 +4,10 @@ import { defer, optional, type Deferred } from "./deferred.js";
 import type { Change, Edits } from "./edits.js";
 import { PathcastError } from "./error.js";
 import { Line, type Socket } from "./line.js";
-import { isWhole, parseFrame } from "./protocol.js";
+import { parseFrame } from "./protocol.js";
 import type { Failure, Frame, Hit, Opened, Options, Patch, Point, Reply } from "./protocol.js";
 import type { Size, StreamOptions, View } from "./protocol.js";
+import { Reel } from "./reel.js";
 
 export type SessionState = "opening" | "live" | "busy" | "reconnecting" | "closed";
 
@@ -32,9 +33,13 @@ export interface SessionOptions {
 const SHORTEST_GAP_MS = 14;
 const BACKGROUND_GAP_MS = 50;
 const GAP_PER_UNANSWERED_MS = 4;
-const UNANSWERED_LIMIT = 16;
+export const UNANSWERED_LIMIT = 16;
 // A page cannot ping, and a phone that changes network leaves its socket dead but open.
-const SILENCE_LIMIT_MS = 10_000;
+export const SILENCE_LIMIT_MS = 10_000;
+
+export function editGapMs(unanswered: number, leastMs = SHORTEST_GAP_MS): number {
+    return Math.max(leastMs, GAP_PER_UNANSWERED_MS * unanswered);
+}
 
 export class Session {
     state: SessionState = "opening";
@@ -51,8 +56,7 @@ export class Session {
     private gapTimer?: ReturnType<typeof setTimeout>;
     private silenceTimer?: ReturnType<typeof setTimeout>;
     /** Frames, and the ids of edits that the frames before them show already. */
-    private undrawn: (Frame | number)[] = [];
-    private drawing = false;
+    private readonly reel: Reel;
     private readonly picks = new Map<unknown, Deferred<Hit | null>>();
     private pickCount = 0;
     private finish?: Deferred<Frame>;
@@ -75,6 +79,7 @@ export class Session {
             received: (message) => this.receive(message),
             lost: () => this.enter("reconnecting"),
         });
+        this.reel = new Reel(this.line, (next) => this.play(next));
     }
 
     /** The view with every edit so far, whether or not the server has it yet. */
@@ -166,7 +171,7 @@ export class Session {
         this.stopListening();
         if (!this.line.isOpen) {
             this.edits.sentId = 0;
-            this.undrawn = [];
+            this.reel.clear();
             for (const answer of this.picks.values()) answer.reject(this.absence());
             this.picks.clear();
         }
@@ -196,7 +201,7 @@ export class Session {
         const unsent = this.edits.after(this.edits.sentId);
         if (unsent.length === 0) return;
         const leastMs = this.stream.background ? BACKGROUND_GAP_MS : SHORTEST_GAP_MS;
-        const gapMs = Math.max(leastMs, GAP_PER_UNANSWERED_MS * this.unanswered);
+        const gapMs = editGapMs(this.unanswered, leastMs);
         for (const { id, change } of unsent) {
             this.edits.sentId = id;
             this.unanswered++;
@@ -216,7 +221,7 @@ export class Session {
     private receive(message: string | ArrayBuffer): void {
         this.stopListening();
         if (typeof message === "string") this.receiveReply(JSON.parse(message) as Reply);
-        else this.queue(parseFrame(message));
+        else this.reel.add(parseFrame(message));
         this.flush();
     }
 
@@ -232,7 +237,7 @@ export class Session {
             case "applied":
                 this.answered();
                 this.edits.accept(reply.id);
-                if (reply.shown) this.queue(reply.id);
+                if (reply.shown) this.reel.add(reply.id);
                 break;
             case "picked":
                 this.answered();
@@ -282,35 +287,18 @@ export class Session {
         }
     }
 
-    private queue(next: Frame | number): void {
-        // A whole frame makes those that wait stale, and acknowledging it covers them.
-        if (typeof next !== "number" && isWhole(next)) this.undrawn = [];
-        this.undrawn.push(next);
-        if (!this.drawing) void this.drawAll();
-    }
-
-    private async drawAll(): Promise<void> {
-        this.drawing = true;
-        for (let next; (next = this.undrawn.shift()); ) {
-            if (typeof next === "number") this.edits.show(next);
-            else await this.draw(next);
-            this.noteProgress();
-            this.options.onshow?.();
-        }
-        this.drawing = false;
-    }
-
-    private async draw(frame: Frame): Promise<void> {
-        const { generation } = this.line;
+    private async play(next: Frame | number): Promise<void> {
         try {
-            await this.options.draw?.(frame);
-            this.frame = frame;
-            this.edits.show(frame.patch ?? 0);
+            if (typeof next !== "number") {
+                await this.options.draw?.(next);
+                this.frame = next;
+            }
+            this.edits.show(typeof next === "number" ? next : (next.patch ?? 0));
         } catch (cause) {
             this.options.onerror?.(PathcastError.from(cause));
         }
-        if (generation === this.line.generation)
-            this.line.send({ type: "ack", frame: frame.frame });
+        this.noteProgress();
+        this.options.onshow?.();
     }
 
     private noteProgress(): void {

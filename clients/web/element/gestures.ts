@@ -16,7 +16,7 @@ export interface Moves {
 }
 
 export interface GestureHost {
-    settings: Attributes;
+    settings: Pick<Attributes, "touchAction" | "disablePan" | "disableZoom" | "orbitSensitivity">;
     /** Undefined while the visitor may not move the camera. */
     moves(): Moves | undefined;
     tapped(clientX: number, clientY: number): void;

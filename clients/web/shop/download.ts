@@ -2,8 +2,9 @@
 
 import type { PathcastViewer } from "../element";
 import { ChoiceGroup } from "./choices";
-import { box, button, dialog, make, whileBusy } from "./dom";
+import { box, button, dialog, whileBusy } from "./dom";
 import { messageOf } from "./notice";
+import { saveAs } from "./save";
 
 const FORMATS = [
     { name: "jpeg", label: "JPEG" },
@@ -15,13 +16,6 @@ const LONGER_SIDES = [
     { name: "2048", label: "2048 px" },
     { name: "4096", label: "4096 px" },
 ];
-const KEEP_FILE_MS = 60_000; // Safari reads it only once the visitor has agreed
-
-function saveAs(blob: Blob, download: string): void {
-    const href = URL.createObjectURL(blob);
-    make("a", { href, download }).click();
-    setTimeout(() => URL.revokeObjectURL(href), KEEP_FILE_MS);
-}
 
 export function offerDownload(viewer: PathcastViewer): void {
     const saving = dialog("saving");

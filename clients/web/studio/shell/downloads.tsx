@@ -1,0 +1,105 @@
+import { merge, type Size, type View } from "@pathcast/viewer/client";
+import { useState, type ReactElement } from "react";
+
+import { useStudio, useWatch } from "../context";
+import { viewpointOf } from "../navigator";
+import type { Studio } from "../studio";
+import { Dialog } from "../widgets/dialog";
+import { Segments } from "../widgets/layout";
+import { Save } from "../widgets/save";
+
+const WIDTHS = [1280, 1920, 3840, 7680].map((width) => [width, `${width} px`] as const);
+const SHAPES = [
+    [0, "As shown"],
+    [16 / 9, "16:9"],
+    [3 / 2, "3:2"],
+    [1, "1:1"],
+] as const;
+
+/** The shared look from where one stands, without one's private diagnostics. */
+function currentView(studio: Studio): View {
+    const { placed } = studio.room;
+    const view = merge(studio.view, { camera: studio.overlay.camera });
+    return placed ? merge(view, { camera: viewpointOf(placed.camera) }) : view;
+}
+
+interface Props {
+    snapshot?: string;
+    onClose: () => void;
+}
+
+export function Downloads({ snapshot, onClose }: Props): ReactElement {
+    const studio = useStudio();
+    const { client, room } = studio;
+    const snapshots = useWatch((s) => s.state.snapshots);
+    const handlesFiles = useWatch((s) => s.state.you.handlesFiles);
+    const [source, setSource] = useState(snapshot ?? studio.state.locked ?? "");
+    const [width, setWidth] = useState(room.device?.cpu ? 1280 : 3840);
+    const [shape, setShape] = useState<number>(0);
+    const [isCutOut, setCutOut] = useState(false);
+    const size: Size = [width, Math.round(width / (shape || room.size[0] / room.size[1]))];
+    const stem = [studio.state.name, snapshots[source]?.name].filter(Boolean).join(" - ");
+    const view = (): View => snapshots[source]?.view ?? currentView(studio);
+    const picture = (format: "png" | "exr") => (signal: AbortSignal) =>
+        client.still(
+            merge(view(), isCutOut ? { background: "transparent" } : {}),
+            size,
+            format,
+            signal,
+        );
+    const json = (): Promise<Blob> =>
+        Promise.resolve(new Blob([JSON.stringify(view(), null, 2), "\n"]));
+    const files = [
+        ["png", "Picture", `PNG, ${size.join(" × ")}`, picture("png")],
+        [
+            "exr",
+            "Layers",
+            "Linear EXR: beauty, raw, albedo, normal, depth, samples",
+            picture("exr"),
+        ],
+        [
+            "glb",
+            "Model",
+            handlesFiles
+                ? "glTF binary, with the edits applied"
+                : "Only for editors, in a room that was made on the server’s own machine",
+            handlesFiles ? (signal: AbortSignal) => room.exportModel(view(), signal) : undefined,
+        ],
+        ["json", "View", "JSON, for the command line and the API", json],
+    ] as const;
+    return (
+        <Dialog title="Download" onClose={onClose}>
+            <select
+                aria-label="Of"
+                value={source}
+                onChange={({ target }) => setSource(target.value)}
+            >
+                <option value="">The current view</option>
+                {Object.entries(snapshots).map(([id, { name }]) => (
+                    <option key={id} value={id}>
+                        Snapshot: {name}
+                    </option>
+                ))}
+            </select>
+            <Segments label="Width" value={width} choices={WIDTHS} onChange={setWidth} />
+            <Segments label="Shape" value={shape} choices={SHAPES} onChange={setShape} />
+            <label className="row">
+                <input type="checkbox" checked={isCutOut} onChange={() => setCutOut(!isCutOut)} />
+                Transparent background
+            </label>
+            <ul className="list">
+                {files.map(([extension, title, detail, make]) => (
+                    <li key={extension} className="row">
+                        <div className="grow">
+                            <p>{title}</p>
+                            <p className="muted small">{detail}</p>
+                        </div>
+                        <Save name={`${stem}.${extension}`} make={make}>
+                            .{extension}
+                        </Save>
+                    </li>
+                ))}
+            </ul>
+        </Dialog>
+    );
+}

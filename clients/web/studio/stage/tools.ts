@@ -1,0 +1,47 @@
+// The tools of the stage's own toolbar.
+
+import type { Vec3 } from "@pathcast/viewer/client";
+
+import { viewpointOf } from "../navigator";
+import type { Draft, Studio, Tool } from "../studio";
+
+export function toggle(studio: Studio, tool: Tool): void {
+    studio.hold(studio.local.tool?.id === tool.id ? undefined : tool);
+}
+
+/** Holds on to what is on screen now, since the presenter may move on while one types. */
+export function draftAt(studio: Studio, position?: Vec3): Draft {
+    const { camera, overlay, room } = studio;
+    const view = { ...overlay, camera: { ...overlay.camera, ...(camera && viewpointOf(camera)) } };
+    return { position, view, aspect: room.size[0] / room.size[1] };
+}
+
+export function noteTool(studio: Studio): Tool {
+    return {
+        id: "note",
+        hint: "Choose a spot on the model for the note",
+        stays: true,
+        onclick: (hit) => {
+            if (!hit) return studio.notify("A note is pinned to the model. There is none there.");
+            studio.set({ draft: draftAt(studio, hit.position), note: undefined, tool: undefined });
+            studio.openPanel("notes");
+        },
+    };
+}
+
+export function probeTool(studio: Studio): Tool {
+    return {
+        id: "probe",
+        hint: "Point at a pixel to read its linear value",
+        stays: true,
+        onhover: (probeAt) => studio.set({ probeAt }),
+    };
+}
+
+export function regionTool(studio: Studio): Tool {
+    return {
+        id: "region",
+        hint: "Drag over the part to render",
+        ondrag: (region) => void studio.setOverlay({ render: { region } }),
+    };
+}
