@@ -50,6 +50,11 @@ bool page_get(struct call *call)
     return answer_with(call, "index.html");
 }
 
+bool studio_get(struct call *call)
+{
+    return answer_with(call, "lookdev.html");
+}
+
 bool element_get(struct call *call)
 {
     return answer_with(call, "pathcast.js");

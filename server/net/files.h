@@ -5,4 +5,4 @@
 
 bool files_have(const char *name);
 
-call_step page_get, element_get, file_get;
+call_step page_get, studio_get, element_get, file_get;

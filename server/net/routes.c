@@ -81,6 +81,7 @@ static const struct route routes[] = {
     {"DELETE", "/v1/libraries/{name}", FOR_OPERATOR, 0, LANE_LOADING, asset_delete, NULL},
 
     {"GET", "/", FOR_VISITORS, 0, LANE_DISK, page_get, NULL},
+    {"GET", "/lookdev", FOR_VISITORS, 0, LANE_DISK, studio_get, NULL},
     {"GET", "/pathcast.js", FOR_ANYONE, 0, LANE_DISK, element_get, NULL},
     {"GET", "/{file}", FOR_VISITORS, 0, LANE_DISK, file_get, NULL},
 };

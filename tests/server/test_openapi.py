@@ -179,6 +179,7 @@ def browse(check):
     check(101, "GET", "/v1/stream", headers=UPGRADE)
     check(400, "GET", "/v1/stream")
     check.revalidate("/")
+    check.revalidate("/lookdev")
     check.revalidate("/pathcast.js")
     check.revalidate("/{file}", name="icon.svg")
     check(404, "GET", "/{file}", "nothing")

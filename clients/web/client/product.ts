@@ -13,6 +13,8 @@ export interface Choice {
     name: string;
     label: string;
     swatch: { color?: string; url?: string } | null;
+    /** The model's variant, if it sets one. */
+    variant?: string;
     /** The shop's own, such as a SKU and a price. */
     data?: Record<string, unknown> | null;
 }
@@ -38,6 +40,8 @@ export interface Offer {
 export interface Product extends Offer {
     title: string | null;
     description: string | null;
+    /** The model's variant, if its default view sets one. */
+    variant?: string;
     cameras: { name: string; label: string; camera: View["camera"] }[];
     /** Angles are degrees. */
     cameraLimits: {

@@ -29,6 +29,7 @@ export type Fields = Record<string, unknown>;
 
 export interface View {
     scene?: string;
+    product?: boolean;
     variant?: string;
     options?: Options;
     stage?: string;
@@ -161,11 +162,12 @@ export interface FrameHeader {
 
 /** A rectangle of a frame. An alpha part follows the colour part of the same rectangle. */
 export interface Part {
-    kind: "color" | "alpha";
+    kind: "color" | "alpha" | "png";
     x: number;
     y: number;
     width: number;
     height: number;
+    /** The file, which for the kind `png` is a PNG of the whole picture. */
     jpeg: Uint8Array;
 }
 

@@ -32,7 +32,9 @@ export class Assembler {
     async add(frame: Frame): Promise<Source> {
         const parts = await Promise.all(
             frame.parts.map(async (part) => {
-                const file = new Blob([part.jpeg], { type: "image/jpeg" });
+                const file = new Blob([part.jpeg], {
+                    type: part.kind === "png" ? "image/png" : "image/jpeg",
+                });
                 return { ...part, bitmap: await createImageBitmap(file) };
             }),
         );
@@ -43,6 +45,8 @@ export class Assembler {
                 const pixels = this.read(bitmap);
                 straighten(pixels.data, this.read(next.bitmap).data);
                 this.whole.putImageData(pixels, x, y);
+            } else if (kind === "png") {
+                copy(this.whole, bitmap);
             } else if (kind === "color") {
                 this.whole.drawImage(bitmap, x, y);
             }

@@ -70,7 +70,7 @@ function Progress(): ReactElement {
         if (room.connection !== "live") return room.frame ? "Offline" : waitingText(room);
         if (local.fault) return "Stopped";
         if (room.stage !== undefined || !room.frame) return waitingText(room);
-        if (room.isFinal) return room.frame.parts.some(isPng) ? "Final, lossless" : "Final";
+        if (room.isFinal) return room.frame.parts[0]?.kind === "png" ? "Final, lossless" : "Final";
         return counted(room.frame.samples, "sample");
     });
     return (
@@ -80,10 +80,6 @@ function Progress(): ReactElement {
             {text}
         </p>
     );
-}
-
-function isPng({ jpeg }: { jpeg: Uint8Array }): boolean {
-    return jpeg[0] === 0x89;
 }
 
 function PictureMenu(): ReactElement {
