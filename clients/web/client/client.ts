@@ -25,6 +25,8 @@ export interface Description {
     hotspots?: Record<string, PlacedHotspot> | null;
     clamped: string[];
     transparent: boolean;
+    /** The view with the product's layers merged in. */
+    shown: View;
     device: { cpu: boolean };
 }
 

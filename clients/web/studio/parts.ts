@@ -2,6 +2,7 @@
 
 import type { ComponentType } from "react";
 
+import { EDITING_PANELS, FilesLayer } from "./inspector";
 import type { Panel } from "./panel";
 import { History } from "./panels/history";
 import { Notes } from "./panels/notes";
@@ -10,6 +11,7 @@ import { Snapshots } from "./panels/snapshots";
 
 /** In the order of their tabs. The first of each side is open at the start. */
 export const PANELS: Panel[] = [
+    ...EDITING_PANELS,
     { id: "snapshots", title: "Snapshots", icon: "snapshot", side: "left", Body: Snapshots },
     { id: "notes", title: "Notes", icon: "note", side: "left", Body: Notes },
     { id: "people", title: "People", icon: "people", side: "left", Body: People },
@@ -17,4 +19,4 @@ export const PANELS: Panel[] = [
 ];
 
 /** Always mounted, in a box that covers the picture exactly and lets the pointer through. */
-export const LAYERS: ComponentType[] = [];
+export const LAYERS: ComponentType[] = [FilesLayer];

@@ -1,0 +1,20 @@
+import type { ReactElement } from "react";
+
+import { IconButton } from "../../widgets/button";
+import { useDesk } from "../desk";
+import { intakeOf } from "../files/intake";
+import type { Kind, Parcel } from "../files/sort";
+
+interface Props {
+    kind: Kind;
+    label: string;
+    act?: (parcel: Parcel) => unknown;
+}
+
+/** It is left out for a member who could never use it. */
+export function UploadButton({ kind, label, act }: Props): ReactElement | null {
+    const { studio, canEdit } = useDesk();
+    if (kind !== "images" && !studio.state.you.handlesFiles) return null;
+    const choose = (): void => intakeOf(studio).choose(kind, act);
+    return <IconButton icon="upload" label={label} disabled={!canEdit} onClick={choose} />;
+}
