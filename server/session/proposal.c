@@ -1,7 +1,5 @@
 // Takes a party to its next view, on a worker. All that can fail or take time happens on a copy,
 // which then replaces the party's state in one step.
-#include <string.h>
-
 #include "base/clock.h"
 #include "render/pick.h"
 #include "room/delta.h"
@@ -142,7 +140,6 @@ static bool is_same_json(const cJSON *a, const cJSON *b)
 static enum view_effect effect_between(const struct view *a, const struct view *b)
 {
     return view_display_equal(a->display, b->display)
-                   && strcmp(a->lut_name ? a->lut_name : "", b->lut_name ? b->lut_name : "") == 0
                    && is_same_json(json_member(a->document, "hotspots"),
                                    json_member(b->document, "hotspots"))
                ? VIEW_UNCHANGED
@@ -174,6 +171,9 @@ static bool propose_at(struct proposal *proposal, struct format format, struct e
         *effect = VIEW_RESTARTED;
     else if (proposal->room_view)
         *effect = effect_between(&current->offer.shown, &draft->offer.shown);
+    draft->lut = proposal->shot ? shot_display(proposal->shot).lut : current->lut;
+    if (*effect == VIEW_UNCHANGED && draft->lut != current->lut)
+        *effect = VIEW_REDISPLAYED;
     proposal->is_restarted = *effect == VIEW_RESTARTED || is_resized;
     draft->first_display =
         proposal->is_restarted ? draft->offer.shown.display : current->first_display;
@@ -207,10 +207,9 @@ static void publish_edit(struct proposal *proposal, bool is_news)
     const struct draft *draft = &party->draft;
     struct edit *edit = &party->newest;
     struct subject subject = subject_of(proposal->shot, draft->format.size, draft->first_display);
-    struct view_display display = shot_display(proposal->shot);
-    if (is_news || subject.key != edit->subject.key || display.lut != edit->display.lut) {
+    if (is_news || subject.key != edit->subject.key) {
         edit->number++;
-        edit->display = display;
+        edit->display = shot_display(proposal->shot);
         edit->is_transparent = draft->offer.shown.background.mode == BACKGROUND_TRANSPARENT;
         edit->made_s = party->station->edited_s = clock_now_s();
         char *overtaken = edit->hotspots;

@@ -36,6 +36,7 @@ struct draft {
     uint64_t room_seq; // of that view
     uint64_t scene_key;
     uint64_t picture_key; // of its shot, at no size in particular
+    uint64_t lut;         // the identity of its LUT, which a new version changes
     struct format format;
     struct view_display first_display; // at the last restart
 };

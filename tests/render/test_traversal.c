@@ -1,7 +1,7 @@
 // The shipped traversal against every triangle, tested one by one in double precision.
 #include <cglm/vec3.h>
 
-#include "render/probe.h"
+#include "render/probe_kernel.h"
 #include "render/shapes.h"
 #include "scene/scene_transform.h"
 

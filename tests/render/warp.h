@@ -1,7 +1,7 @@
 // Drives warp.comp, and tests samples against densities.
 #pragma once
 
-#include "render/probe.h"
+#include "render/probe_kernel.h"
 
 // For cmocka_run_group_tests; they include the rig's.
 int warp_setup(void **state);

@@ -191,6 +191,27 @@ TEST(the_benchmark_views_are_taken_as_they_are)
     }
 }
 
+TEST(a_region_must_have_an_area_within_the_picture)
+{
+    static const char *const cases[][2] = {
+        {"[0.5, 0, 0.5, 1]", "render.region: is empty"},
+        {"[0, 0.9, 1, 0.1]", "top less than bottom"},
+        {"[0, 0, 640, 480]", "item 2: 640 is outside the range 0 to 1"},
+        {"[0, 0, 1]", "must be [left, top, right, bottom]"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        cJSON *document = quoted_json("{'render': {'region': %s}}", cases[i][0]);
+        struct error err;
+        expect_error(view_create(&(struct view){0}, document, &err), &err, cases[i][1]);
+        cJSON_Delete(document);
+    }
+    struct view a = quoted_view("{'render': {'region': [0, 0, 1, 0.5]}}");
+    struct view b = quoted_view("{'render': {'region': [0, 0, 1, 0.6]}}");
+    assert_int_not_equal(view_setting_key(&a), view_setting_key(&b));
+    view_destroy(&a);
+    view_destroy(&b);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +219,7 @@ int main(void)
         cmocka_unit_test(an_empty_view_has_the_defaults),
         cmocka_unit_test(each_value_reaches_its_member),
         cmocka_unit_test(the_seed_follows_values_and_not_their_spelling),
+        cmocka_unit_test(a_region_must_have_an_area_within_the_picture),
         cmocka_unit_test(the_benchmark_views_are_taken_as_they_are),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

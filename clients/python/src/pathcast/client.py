@@ -15,8 +15,8 @@ from .session import Session, StreamOptions
 from .views import Size, View, canonical
 
 File = str | PathLike[str] | bytes
-Format = Literal["jpg", "png", "webp"]
-Kind = Literal["model", "environment", "image", "product", "library"]
+Format = Literal["jpg", "png", "webp", "exr"]
+Kind = Literal["model", "environment", "image", "product", "library", "lut"]
 
 ROUTES: dict[Kind, str] = {
     "model": "scenes",
@@ -24,6 +24,7 @@ ROUTES: dict[Kind, str] = {
     "image": "images",
     "product": "products",
     "library": "libraries",
+    "lut": "luts",
 }
 # nginx, among others, takes request lines of up to 8 KiB.
 LONGEST_URL = 8000
@@ -79,6 +80,10 @@ class Client:
     def upload_image(self, file: File, name: str | None = None) -> Asset:
         """Adds or replaces an image that any view may name."""
         return self._upload("image", file, name)
+
+    def upload_lut(self, file: File, name: str | None = None) -> Asset:
+        """Adds or replaces a .cube file, for a view's `display.lut`."""
+        return self._upload("lut", file, name)
 
     def upload_product(self, file: File | Mapping[str, Any], name: str | None = None) -> Asset:
         """Adds or replaces the product file of the model of that name."""

@@ -1,4 +1,4 @@
-#include "render/probe.h"
+#include "render/probe_kernel.h"
 
 #include <stdio.h>
 
