@@ -11,7 +11,7 @@ from torch import Tensor
 from training.network import Network
 
 MOMENTUM = 0.95
-MUON_RATE, ADAM_RATE, DECAY = 0.005, 1e-3, 0.03
+MUON_RATE, ADAM_RATE, DECAY = 0.003, 6e-4, 0.03
 
 
 def orthogonalized(matrices: Tensor) -> Tensor:

@@ -73,7 +73,7 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--seeds", type=int, default=800)
     parser.add_argument("--seconds", type=float, default=3600)
-    parser.add_argument("--clean", type=int, default=320, help="samples in each clean render")
+    parser.add_argument("--clean", type=int, default=192, help="samples in each clean render")
     parser.add_argument("--processes", type=int, default=9)
     options = parser.parse_args()
 
