@@ -103,7 +103,7 @@ struct develop_args {
     uvec2 origin, size;
     uvec2 kept_low, kept_high;
     uint level;
-    uint unused;
+    uint is_see_through; // the model has glass or alpha
 };
 LAYOUT_SIZE(develop_args, 64)
 

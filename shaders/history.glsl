@@ -100,7 +100,9 @@ void history_blend(inout denoised_pixel now, uvec2 pixel, float squared_error)
     denoised_pixel shown = before;
     shown.planes[0] = untamed(before.planes[0]);
     vec3 change = roughly_displayed(shown) - roughly_displayed(now);
-    float surprise = mean3(change * change) / (6.0 * squared_error + 1e-6);
+    // What is seen through a surface does not move with it, and would smear.
+    float allowance = args.is_see_through != 0u ? 1.5 : 6.0;
+    float surprise = mean3(change * change) / (allowance * squared_error + 1e-6);
     float worth = min(before.planes[1].w, HISTORY_WORTH) / (1.0 + surprise)
                   * (float(HISTORY_SAMPLES) - samples) / float(HISTORY_SAMPLES - 1);
     now.planes[0] = tamed(now.planes[0]);

@@ -1,7 +1,7 @@
 """A recorded orbit, and how much pictures of it flicker."""
 
 import numpy as np
-from scipy.ndimage import map_coordinates
+from scipy.ndimage import map_coordinates, maximum_filter
 
 from training.darkroom import with_fields
 
@@ -27,7 +27,11 @@ def eye_and_axes(view, height):
 
 
 def earlier_pixels(view, frame, nearness):
-    """The row and column at which the frame before saw each pixel's point."""
+    """The row and column at which the frame before saw each pixel's point.
+
+    A pixel on an edge has a mean of two depths, where nothing is. The edge moves with the nearer.
+    """
+    nearness = maximum_filter(nearness, 3)
     height, width = nearness.shape
     (before, old_axes), (eye, axes) = (
         eye_and_axes(turned(view, index), height) for index in (frame - 1, frame)
