@@ -97,7 +97,9 @@ export class Member {
 
     async click(at: Point): Promise<void> {
         const place = await this.spot(at);
-        await (this.hasTouch ? this.page.touchscreen.tap(...place) : this.page.mouse.click(...place));
+        await (this.hasTouch
+            ? this.page.touchscreen.tap(...place)
+            : this.page.mouse.click(...place));
     }
 
     async drag(from: Point, to: Point, on?: Locator): Promise<void> {

@@ -9,6 +9,8 @@ export class Wire {
     /** As behind a proxy that refuses upgrades. */
     blocksWebSockets = false;
     isDown = false;
+    /** What the server sends is lost. */
+    isDeaf = false;
     /** What the server has sent on WebSockets. */
     streamedBytes = 0;
 
@@ -46,7 +48,8 @@ export class Wire {
             const far = connect(this.port, "127.0.0.1").on("error", () => near.destroy());
             far.write(request);
             near.on("close", () => far.destroy());
-            near.pipe(far).pipe(near);
+            near.pipe(far).on("end", () => near.end());
+            far.on("data", (bytes) => this.isDeaf || near.write(bytes));
             return far.on("data", ({ length }) => (this.streamedBytes += isStream ? length : 0));
         });
     }
