@@ -34,20 +34,15 @@ struct basis *basis_create(struct catalog *catalog, const char *scene, bool uses
     return NULL;
 }
 
-// A choice that was asked for wins over `variant`; one that is only the default gives way to it.
-static bool lay_choices(struct basis *basis, const struct view *asked, struct error *err)
+static bool lay_choices(struct basis *basis, struct error *err)
 {
-    const cJSON *variant = json_member(asked->document, "variant");
     JSON_EACH (group, basis->groups) {
         const cJSON *choice =
             json_member(json_member(group, "choices"), json_text(basis->selection, group->string));
         if (!options_apply_choice(basis->view, group, choice, err))
             return false;
-        if (json_member(json_member(asked->document, "options"), group->string)
-            && json_member(json_member(choice, "view"), "variant"))
-            variant = NULL;
     }
-    return layer_apply_member(basis->view, variant, err);
+    return true;
 }
 
 bool basis_choose(struct basis *basis, const struct view *asked, struct error *err)
@@ -58,7 +53,8 @@ bool basis_choose(struct basis *basis, const struct view *asked, struct error *e
         return fail_within(err, "options");
     basis->view = cJSON_CreateObject();
     bool ok = layer_apply(basis->view, basis->product->view, &view_root, err)
-              && lay_choices(basis, asked, err)
+              && layer_apply_member(basis->view, json_member(asked->document, "variant"), err)
+              && lay_choices(basis, err)
               && json_put(basis->view, "scene", cJSON_CreateString(basis->scene), err);
     JSON_EACH (place, basis_member(basis, "personalise"))
         ok = ok

@@ -126,6 +126,19 @@ TEST(a_variant_selects_its_choice_but_yields_to_one_that_is_asked_for)
     visitor_leave(&visitor);
 }
 
+TEST(a_variant_that_no_choice_sets_yields_to_the_default_choice)
+{
+    struct visitor visitor = arrive(
+        "{'options':{'cut':{'choices':{'casual':{'view':{'variant':'Casual'}},'free':{}}}}}");
+    expect_patch(&visitor, "{'variant':'Smart'}");
+    expect_json(offer_options(&visitor.offer), "/cut", "'casual'");
+    expect_shown(&visitor, "/variant", "'Casual'");
+    expect_clamped(&visitor, "variant;");
+    expect_patch(&visitor, "{'options':{'cut':'free'}}");
+    expect_shown(&visitor, "/variant", "'Smart'");
+    visitor_leave(&visitor);
+}
+
 TEST(other_selections_keep_to_the_rules)
 {
     struct visitor visitor = arrive("{" OPTIONS "}");
@@ -422,6 +435,7 @@ int main(void)
         sandboxed_test(a_group_may_dress_one_node_alone),
         sandboxed_test(a_rule_names_both_choices_however_they_were_reached),
         sandboxed_test(a_variant_selects_its_choice_but_yields_to_one_that_is_asked_for),
+        sandboxed_test(a_variant_that_no_choice_sets_yields_to_the_default_choice),
         sandboxed_test(other_selections_keep_to_the_rules),
         sandboxed_test(a_visitor_sets_only_what_is_editable),
         sandboxed_test(no_other_scene_or_spelling_leads_round_what_is_editable),
