@@ -138,9 +138,17 @@ extern const struct kind kinds[ASSET_KIND_COUNT];
 
 bool kind_has_built_in(enum asset_kind kind, const char *name);
 
-// Passes anything but a document.
-bool kind_check(const struct loaded *loaded, struct catalog *catalog, const char *name,
-                struct error *err);
+// ---- candidate.c ----
+
+// Whether a new version has more to pass than loading.
+bool candidate_is_checked(struct catalog *catalog, enum asset_kind kind, const char *name);
+
+// Whether it may replace the version in service, by itself.
+bool candidate_passes(const struct loaded *loaded, const struct origin *origin,
+                      struct catalog *catalog, struct error *err);
+
+// Puts in service the refused files that pass now, alone or together. Call with `looking` held.
+void candidates_retry(struct catalog *catalog);
 
 // ---- loading.c ----
 
@@ -177,6 +185,11 @@ bool record_load(struct loading *loading, struct error *err);
 // Puts a changed file in service, if it is as it was at the last look and it loads. Call with
 // `looking` held. True if it read the file.
 bool record_look(struct catalog *catalog, enum asset_kind kind, const struct asset *asset);
+
+// The version that loaded but failed its check, if the files still hold it; or NULL. Borrowed.
+// These two also need `looking`.
+const struct loaded *record_refused(struct record *record); // accepts NULL
+void record_admit_refused(const struct asset *asset);       // without announcing it
 
 // ---- watch.c ----
 

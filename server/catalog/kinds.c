@@ -277,13 +277,6 @@ static void destroy_document(struct loaded *loaded)
         loaded->kind->format->destroy((void *)loaded->document.parsed);
 }
 
-bool kind_check(const struct loaded *loaded, struct catalog *catalog, const char *name,
-                struct error *err)
-{
-    const struct document_format *format = loaded->kind->format;
-    return !format || !format->check || format->check(loaded->document.parsed, catalog, name, err);
-}
-
 const struct kind kinds[ASSET_KIND_COUNT] = {
     [ASSET_MODEL] = {"scene", "scenes", read_scene, build_scene, .measure = measure_scene,
                      .destroy = destroy_scene},

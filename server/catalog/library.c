@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "catalog/document.h"
 #include "catalog/product_form.h"
 
 enum { LINEAGE_LIMIT = 16 };
@@ -74,12 +73,11 @@ static cJSON *look_up(const struct libraries *libraries, const char *key, const 
     }
     char library[VIEW_NAME_LIMIT_BYTES + 1];
     snprintf(library, sizeof library, "%.*s", (int)(local - name) - 1, name);
-    bool is_on_trial = libraries->trial && strcmp(library, libraries->trial_name) == 0;
-    const struct document *held =
-        is_on_trial ? NULL : catalog_library(libraries->catalog, library, err);
-    if (!is_on_trial && !held)
+    const cJSON *trial = candidate_find(libraries->candidates, ASSET_LIBRARY, library);
+    const struct document *held = trial ? NULL : catalog_library(libraries->catalog, library, err);
+    if (!trial && !held)
         return NULL;
-    const cJSON *entries = json_member(held ? held->parsed : libraries->trial, key);
+    const cJSON *entries = json_member(held ? held->parsed : trial, key);
     cJSON *copy = cJSON_Duplicate(json_member(entries, local), true);
     if (!json_member(entries, local)) {
         json_fail_unknown(entries, kind, local, err);

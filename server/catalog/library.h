@@ -2,7 +2,7 @@
 // is resolved, so a new version reaches every product without reloading any.
 #pragma once
 
-#include "catalog/catalog.h"
+#include "catalog/document.h"
 #include "catalog/product_json.h"
 
 // A library's checked document, in which every material is whole and is `from` the plain one. For
@@ -11,10 +11,7 @@ cJSON *library_parse(struct bytes text, struct error *err);
 
 struct libraries {
     struct catalog *catalog;
-
-    // NULL, or a version on trial, which stands in for the catalog's of that name.
-    const char *trial_name;
-    const cJSON *trial;
+    const struct candidate *candidates; // or NULL
 };
 
 // A copy of what "LIBRARY/NAME" stands for among the `materials` or `options`, in which the

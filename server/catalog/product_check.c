@@ -220,15 +220,50 @@ bool product_check(const struct product *product, const char *scene,
                    const struct libraries *libraries, struct stage_listener listener,
                    struct error *err)
 {
-    struct checker checker = {libraries, product, .err = err,
-                              .scene = catalog_scene(libraries->catalog, scene, listener, err)};
+    const struct scene *trial = candidate_find(libraries->candidates, ASSET_MODEL, scene);
+    const struct scene *held =
+        trial ? NULL : catalog_scene(libraries->catalog, scene, listener, err);
+    struct checker checker = {libraries, product, .scene = trial ? trial : held, .err = err};
     cJSON *groups = checker.scene ? options_expand(product->document, libraries, err) : NULL;
     checker.groups = groups;
     bool ok = groups && pose_create(&checker.pose, checker.scene, NULL, err) && check_all(&checker);
     pose_destroy(&checker.pose);
     cJSON_Delete(groups);
-    cache_release(checker.scene);
+    cache_release(held);
     return ok;
+}
+
+// ---- What a product depends on ----
+
+typedef bool product_test(const struct product *product, const char *scene,
+                          const struct libraries *libraries, struct error *err);
+
+// A product that is broken already is not held against the candidates, and one that is among them
+// has its own check.
+static bool spares_product(const char *scene, product_test *passes, const struct libraries *trial,
+                           struct error *err)
+{
+    const struct document *product = NULL;
+    struct error before;
+    bool ok =
+        candidate_find(trial->candidates, ASSET_PRODUCT, scene)
+        || !catalog_product(trial->catalog, scene, &product, &before) || !product
+        || passes(product->parsed, scene, trial, err)
+        || !passes(product->parsed, scene, &(struct libraries){.catalog = trial->catalog}, &before)
+        || fail_within(err, "it would break the product \"%.80s\"", scene);
+    cache_release(product);
+    return ok;
+}
+
+static bool fits_model(const struct product *product, const char *scene,
+                       const struct libraries *libraries, struct error *err)
+{
+    return product_check(product, scene, libraries, (struct stage_listener){0}, err);
+}
+
+bool product_check_model(const struct candidate *model, struct catalog *catalog, struct error *err)
+{
+    return spares_product(model->name, fits_model, &(struct libraries){catalog, model}, err);
 }
 
 // ---- Libraries ----
@@ -248,8 +283,9 @@ static bool check_shared_group(const cJSON *group, const char *library, struct c
 }
 
 // Loads no model, since a shop may have hundreds.
-static bool finds_what_it_takes(const struct product *product, const struct libraries *libraries,
-                                struct error *err)
+static bool finds_what_it_takes(const struct product *product,
+                                const char *scene __attribute__((unused)),
+                                const struct libraries *libraries, struct error *err)
 {
     cJSON *groups = options_expand(product->document, libraries, err);
     cJSON *view = cJSON_Duplicate(product->view, true);
@@ -260,24 +296,10 @@ static bool finds_what_it_takes(const struct product *product, const struct libr
     return ok;
 }
 
-// A product that is broken already is not held against the library.
-static bool check_user(const char *scene, const struct libraries *trial, struct error *err)
+bool library_check(const struct candidate *candidate, struct catalog *catalog, struct error *err)
 {
-    const struct document *product = NULL;
-    struct error before;
-    bool ok = !catalog_product(trial->catalog, scene, &product, &before) || !product
-              || finds_what_it_takes(product->parsed, trial, err)
-              || !finds_what_it_takes(product->parsed,
-                                      &(struct libraries){.catalog = trial->catalog}, &before)
-              || fail_within(err, "it would break the product \"%.80s\"", scene);
-    cache_release(product);
-    return ok;
-}
-
-bool library_check(const cJSON *library, struct catalog *catalog, const char *name,
-                   struct error *err)
-{
-    const struct libraries trial = {catalog, name, library};
+    const cJSON *library = candidate->contents;
+    const struct libraries trial = {catalog, candidate};
     struct checker checker = {&trial, .err = err};
     bool ok = true;
     JSON_EACH (material, json_member(library, "materials"))
@@ -285,11 +307,11 @@ bool library_check(const cJSON *library, struct catalog *catalog, const char *na
              && check_material(material, TRAIL(TRAIL(NULL, "materials"), material->string),
                                &checker);
     JSON_EACH (group, json_member(library, "options"))
-        ok = ok && check_shared_group(group, name, &checker);
+        ok = ok && check_shared_group(group, candidate->name, &checker);
     char **scenes = ok ? catalog_names(catalog, ASSET_PRODUCT, err) : NULL;
     ok = scenes != NULL;
     for (size_t i = 0; ok && scenes[i]; i++)
-        ok = check_user(scenes[i], &trial, err);
+        ok = spares_product(scenes[i], finds_what_it_takes, &trial, err);
     free(scenes);
     return ok;
 }

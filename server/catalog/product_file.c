@@ -163,11 +163,11 @@ static void destroy_product(void *parsed)
     product_destroy(parsed);
 }
 
-static bool check_product(const void *parsed, struct catalog *catalog, const char *name,
+static bool check_product(const struct candidate *candidate, struct catalog *catalog,
                           struct error *err)
 {
-    return product_check(parsed, name, &(struct libraries){.catalog = catalog},
-                         (struct stage_listener){0}, err);
+    return product_check(candidate->contents, candidate->name,
+                         &(struct libraries){catalog, candidate}, (struct stage_listener){0}, err);
 }
 
 const struct document_format product_format = {parse_product, destroy_product, check_product};
@@ -182,10 +182,4 @@ static void destroy_library(void *parsed)
     cJSON_Delete(parsed);
 }
 
-static bool check_library(const void *parsed, struct catalog *catalog, const char *name,
-                          struct error *err)
-{
-    return library_check(parsed, catalog, name, err);
-}
-
-const struct document_format library_format = {parse_library, destroy_library, check_library};
+const struct document_format library_format = {parse_library, destroy_library, library_check};

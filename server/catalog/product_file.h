@@ -42,5 +42,4 @@ const cJSON *product_camera(const cJSON *view, const cJSON *product);
 bool product_place_camera(cJSON *view, const cJSON *product, struct error *err);
 
 // That its groups are whole, that its images exist, and that no product loses what it uses.
-bool library_check(const cJSON *library, struct catalog *catalog, const char *name,
-                   struct error *err);
+candidate_check library_check;

@@ -23,8 +23,8 @@ struct record {
 
     // The watcher's.
     uint64_t last_stamp;
-    bool was_refused; // by its check, so a change in another asset may let it in
-    uint64_t refused_generation;
+    const struct loaded *refused; // by its check, so a change in another asset may let it in
+    uint64_t refused_key;
 };
 
 struct record *record_create(struct catalog *catalog, struct error *err)
@@ -45,6 +45,7 @@ void record_release(struct record *record)
     if (!record || --record->references > 0)
         return;
     cache_release(record->held);
+    cache_release(record->refused);
     sources_destroy(&record->sources);
     fault_destroy(&record->fault);
     free(record);
@@ -173,14 +174,12 @@ static bool has_fault(const struct record *record)
 }
 
 // A file is left alone until two looks find it the same, so one that is being written is not read.
-static bool is_due(struct record *record, uint64_t generation)
+static bool is_due(struct record *record)
 {
     pthread_mutex_lock(&record->lock);
     const struct sources *last_read = has_fault(record) ? &record->fault.sources : &record->sources;
-    bool is_due = has_fault(record)
-                  && ((record->was_refused && record->refused_generation != generation)
-                      || (record->fault.error.code == ERROR_INTERNAL && record->held
-                          && clock_now_s() > record->failed_s + RETRY_S));
+    bool is_due = has_fault(record) && record->fault.error.code == ERROR_INTERNAL && record->held
+                  && clock_now_s() > record->failed_s + RETRY_S;
     if (last_read->list.size && !sources_unchanged(last_read)) {
         uint64_t stamp = sources_stamp(last_read);
         is_due = stamp == record->last_stamp;
@@ -223,12 +222,13 @@ static void try_new_version(struct catalog *catalog, const struct origin *origin
     struct record *record = origin->record;
     struct loading trial = {catalog, origin, .key = ++catalog->last_key, .is_trial = true};
     struct error err;
-    record->refused_generation = catalog->generation;
     const struct loaded *new = loading_acquire(&trial, &err);
-    record->was_refused = new && !kind_check(new, catalog, origin->name, &err);
-    if (record->was_refused)
+    if (new && !candidate_passes(new, origin, catalog, &err)) {
         error_add_context(&err, "%s", origin->path);
-    if (new && !record->was_refused) {
+        cache_retain(record->refused = new);
+        record->refused_key = trial.key;
+    }
+    if (new && !record->refused) {
         put_in_service(record, new, trial.key, &trial.sources);
         log_info("%s has changed", origin->path);
         catalog_announce(catalog, origin->kind, origin->name);
@@ -242,19 +242,58 @@ static void try_new_version(struct catalog *catalog, const struct origin *origin
     sources_destroy(&trial.sources);
 }
 
+// A new version that may be refused needs the old at hand, so an evicted one comes back from its
+// copy.
+static const struct loaded *find_old(struct catalog *catalog, const struct origin *origin)
+{
+    struct loading copy = {
+        catalog,         origin, .key = origin->record->key, .is_trial = true, .is_from_copy = true,
+        .is_quiet = true};
+    const struct loaded *old = cache_find(loading_cache(catalog, origin->kind), copy.key);
+    if (old || origin->kind != ASSET_MODEL || !record_hash(origin->record, &copy.known)
+        || !candidate_is_checked(catalog, origin->kind, origin->name))
+        return old;
+    old = loading_acquire(&copy, &(struct error){0});
+    sources_destroy(&copy.sources);
+    return old;
+}
+
 bool record_look(struct catalog *catalog, enum asset_kind kind, const struct asset *asset)
 {
     struct record *record = asset->record;
-    if (!record || !is_due(record, catalog->generation))
+    if (!record || !is_due(record))
         return false;
-    const struct loaded *old = cache_find(loading_cache(catalog, kind), record->key);
+    cache_release(record->refused);
+    record->refused = NULL;
+    struct origin origin = {0};
+    origin_of_file(&origin, kind, asset);
+    const struct loaded *old = find_old(catalog, &origin);
     if (!old && mark_stale(record))
         catalog_announce(catalog, kind, asset->name);
-    if (old && !keep_if_same(record, old)) {
-        struct origin origin = {0};
-        origin_of_file(&origin, kind, asset);
+    if (old && !keep_if_same(record, old))
         try_new_version(catalog, &origin, old);
-    }
     cache_release(old);
     return old != NULL;
+}
+
+const struct loaded *record_refused(struct record *record)
+{
+    if (!record || !record->refused)
+        return NULL;
+    pthread_mutex_lock(&record->lock);
+    bool is_current = sources_unchanged(&record->fault.sources);
+    pthread_mutex_unlock(&record->lock);
+    return is_current ? record->refused : NULL;
+}
+
+void record_admit_refused(const struct asset *asset)
+{
+    struct record *record = asset->record;
+    pthread_mutex_lock(&record->lock);
+    struct sources sources = sources_copy(&record->fault.sources);
+    pthread_mutex_unlock(&record->lock);
+    put_in_service(record, record->refused, record->refused_key, &sources);
+    log_info("%s has changed", asset->path);
+    cache_release(record->refused);
+    record->refused = NULL;
 }

@@ -94,7 +94,7 @@ static bool check_name(const char *name, struct error *err)
 static bool try_loading(const struct origin *origin, struct catalog *catalog, struct error *err)
 {
     const struct loaded *loaded = origin_load(origin, catalog, (struct stage_listener){0}, err);
-    bool ok = loaded && kind_check(loaded, catalog, origin->name, err);
+    bool ok = loaded && candidate_passes(loaded, origin, catalog, err);
     cache_release(loaded);
     if (!ok && (err->code == ERROR_NOT_FOUND || err->code == ERROR_FORBIDDEN))
         err->code = ERROR_INVALID;

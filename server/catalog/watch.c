@@ -21,7 +21,7 @@ struct watch {
     atomic_bool is_stopping;
 
     // With the catalog's `looking`.
-    uint64_t last_digest, store_revision;
+    uint64_t last_digest, store_revision, retried_generation;
     unsigned delay_count;
     struct error search_failure;
 };
@@ -145,6 +145,10 @@ static bool look(struct catalog *catalog)
         for (struct asset **asset = catalog->shelves.of[order[i]].listed;
              *asset && !catalog->watch->is_stopping; asset++)
             has_read |= look_at_file(catalog, order[i], *asset);
+    uint64_t generation = catalog->generation;
+    if (has_read || generation != catalog->watch->retried_generation)
+        candidates_retry(catalog);
+    catalog->watch->retried_generation = generation;
     pthread_mutex_unlock(&catalog->looking);
     return has_read;
 }

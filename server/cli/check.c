@@ -8,9 +8,11 @@
 static bool check_library(struct catalog *catalog, const char *name, struct error *err)
 {
     const struct document *library = catalog_library(catalog, name, err);
-    bool ok = library
-              && (library_check(library->parsed, catalog, name, err)
-                  || fail_within(err, "the library \"%s\"", name));
+    bool ok =
+        library
+        && (library_check(&(struct candidate){ASSET_LIBRARY, name, .contents = library->parsed},
+                          catalog, err)
+            || fail_within(err, "the library \"%s\"", name));
     cache_release(library);
     return ok;
 }

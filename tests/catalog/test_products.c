@@ -23,7 +23,11 @@ static void expect_fault(const struct document_format *format, const char *name,
     char text[1024];
     struct error err;
     void *parsed = format->parse(text_of(fault[0], text), &err);
-    bool ok = parsed && format->check(parsed, catalog, name, &err);
+    bool ok = parsed
+              && format->check(
+                  &(struct candidate){format == &product_format ? ASSET_PRODUCT : ASSET_LIBRARY,
+                                      name, .contents = parsed},
+                  catalog, &err);
     if (parsed)
         format->destroy(parsed);
     struct bytes wanted = text_of(fault[1], text);
