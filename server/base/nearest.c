@@ -50,6 +50,11 @@ void nearest_offer_all(struct nearest *nearest, const char *const *candidates)
         nearest_offer(nearest, *candidates++);
 }
 
+bool nearest_is_slip(const struct nearest *nearest)
+{
+    return nearest->best && nearest->distance <= COST_WRONG;
+}
+
 void nearest_report(const struct nearest *nearest, enum error_code code, const char *kind,
                     struct error *err)
 {

@@ -19,6 +19,9 @@ void nearest_offer(struct nearest *nearest, const char *candidate);
 // Offers each of a list that ends with NULL.
 void nearest_offer_all(struct nearest *nearest, const char *const *candidates);
 
+// Whether the best is the wanted name but for one wrong letter, two swapped, or a few left out.
+bool nearest_is_slip(const struct nearest *nearest);
+
 // Sets `unknown KIND "wanted"; the nearest is "best"`.
 void nearest_report(const struct nearest *nearest, enum error_code code, const char *kind,
                     struct error *err);

@@ -1,5 +1,8 @@
 #include "catalog/product_file.h"
 
+#include <string.h>
+
+#include "base/log.h"
 #include "catalog/product_camera.h"
 #include "catalog/product_form.h"
 #include "catalog/product_paths.h"
@@ -99,6 +102,7 @@ void product_destroy(struct product *product)
     cJSON_Delete(product->document);
     cJSON_Delete(product->view);
     cJSON_Delete(product->editable);
+    free(product->foreign);
     free(product);
 }
 
@@ -134,6 +138,9 @@ bool product_acquire(const struct document **document, struct catalog *catalog, 
     if (!catalog_product(catalog, scene, document, err))
         return false;
     struct product *product = *document ? (struct product *)(*document)->parsed : NULL;
+    if (product && product->foreign && !atomic_exchange(&product->fits, true))
+        log_warning("the JSON file beside \"%.80s\" is not taken for its product file: %s", scene,
+                    product->foreign);
     if (!product || product->fits)
         return true;
     const struct scene *model = catalog_scene(catalog, scene, listener, err);
@@ -153,9 +160,18 @@ bool product_acquire(const struct document **document, struct catalog *catalog, 
 
 // ---- For the catalog ----
 
+// A model's metadata, or a view of it, may bear its name too.
 static void *parse_product(struct bytes text, struct error *err)
 {
-    return product_parse(text, err);
+    struct product *product = product_parse(text, err);
+    if (product || !form_is_foreign(&product_form, text))
+        return product;
+    struct error reason = *err;
+    product = product_parse((struct bytes){(uint8_t *)"{}", 2}, err);
+    if (!product || (product->foreign = strdup(reason.message)) || json_fail_for_memory(err))
+        return product;
+    product_destroy(product);
+    return NULL;
 }
 
 static void destroy_product(void *parsed)
@@ -166,8 +182,11 @@ static void destroy_product(void *parsed)
 static bool check_product(const struct candidate *candidate, struct catalog *catalog,
                           struct error *err)
 {
-    return product_check(candidate->contents, candidate->name,
-                         &(struct libraries){catalog, candidate}, (struct stage_listener){0}, err);
+    const struct product *product = candidate->contents;
+    if (product->foreign)
+        return fail(err, "%s", product->foreign);
+    return product_check(product, candidate->name, &(struct libraries){catalog, candidate},
+                         (struct stage_listener){0}, err);
 }
 
 const struct document_format product_format = {parse_product, destroy_product, check_product};

@@ -10,6 +10,7 @@ struct product {
     cJSON *document;  // checked against product_form; the paths under `personalise` are parsed
     cJSON *view;      // the default view, with the hotspots
     cJSON *editable;  // parsed paths, with those that are always allowed; NULL for all
+    char *foreign;    // or NULL; why the file is no product's, in which case this one is empty
     atomic_bool fits; // it has passed product_check once
 };
 

@@ -200,3 +200,23 @@ cJSON *form_parse(const struct form *form, struct bytes text, struct error *err)
     cJSON *document = json_parse((const char *)text.data, text.size, err);
     return json_kept_if(document && check(form, document, NULL, err), document);
 }
+
+static bool is_telling(const struct form *form, const char *key)
+{
+    struct nearest nearest = {.wanted = key};
+    for (const struct form *member = form->members; member->key; member++)
+        nearest_offer(&nearest, member->type == FORM_TEXT ? NULL : member->key);
+    return view_field_member(&view_root, key) ? nearest.distance == 0 : nearest_is_slip(&nearest);
+}
+
+bool form_is_foreign(const struct form *form, struct bytes text)
+{
+    cJSON *document = json_parse((const char *)text.data, text.size, &(struct error){0});
+    bool is_strange = cJSON_IsArray(document), is_own = false;
+    JSON_EACH (item, cJSON_IsObject(document) ? document : NULL) {
+        is_strange |= !find_member(form, item->string);
+        is_own |= is_telling(form, item->string);
+    }
+    cJSON_Delete(document);
+    return is_strange && !is_own;
+}

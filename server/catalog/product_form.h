@@ -37,6 +37,10 @@ extern const struct form product_form, library_form;
 // Parses a file's text, and checks it. Errors name the key. For cJSON_Delete; NULL on failure.
 cJSON *form_parse(const struct form *form, struct bytes text, struct error *err);
 
+// Whether the text is JSON with some other purpose. It then has keys that the form lacks, and none
+// that is, or is a slip for, one of the form's that holds more than text.
+bool form_is_foreign(const struct form *form, struct bytes text);
+
 // Of an object with a `view_key`, a copy of the members that belong to the view. NULL on failure.
 cJSON *form_view_part(const cJSON *object, const char *view_key, struct error *err);
 

@@ -49,7 +49,8 @@ static void list_plain_models(struct catalog *catalog)
     char **names = catalog_names(catalog, ASSET_MODEL, &err);
     for (size_t i = 0; names && names[i]; i++) {
         const struct document *product;
-        if (catalog_product(catalog, names[i], &product, &err) && !product)
+        if (catalog_product(catalog, names[i], &product, &err)
+            && (!product || ((const struct product *)product->parsed)->foreign))
             printf("no product file: %s\n", names[i]);
         cache_release(product);
     }

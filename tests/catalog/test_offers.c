@@ -241,6 +241,28 @@ TEST(a_scene_whose_product_is_broken_is_not_served)
     visitor_leave(&visitor);
 }
 
+TEST(json_with_another_purpose_is_no_product_file_and_replaces_none)
+{
+    static const char *const others[] = {"{'id':7,'name':'Sofa','title':'Sofa','url':'/s'}", "[1]",
+                                         "{'scene':'sofa','camera':{'fov':20}}"};
+    static const char *const slips[] = {"{'editible':[]}", "{'camera_limits':{}}",
+                                        "{'id':7,'editable':[]}"};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        struct visitor visitor = arrive(others[i]);
+        expect_shown(&visitor, "", "{'scene':'sofa'}");
+        shop_write("shop/sofa.json", "{'editable':[]}");
+        catalog_refresh(visitor.catalog);
+        shop_write("shop/sofa.json", others[i]);
+        catalog_refresh(visitor.catalog);
+        expect_refusal(&visitor, "{'variant':'Smart'}", ERROR_FORBIDDEN, "variant");
+        visitor_leave(&visitor);
+
+        visitor.catalog = shop_open(slips[i]);
+        expect_error(visitor_patch(&visitor, "{}"), &visitor.err, "sofa.json: unknown key");
+        visitor_leave(&visitor);
+    }
+}
+
 TEST(a_places_view_applies_while_a_picture_is_there)
 {
     struct visitor visitor = arrive(
@@ -440,6 +462,7 @@ int main(void)
         sandboxed_test(a_visitor_sets_only_what_is_editable),
         sandboxed_test(no_other_scene_or_spelling_leads_round_what_is_editable),
         sandboxed_test(a_scene_whose_product_is_broken_is_not_served),
+        sandboxed_test(json_with_another_purpose_is_no_product_file_and_replaces_none),
         sandboxed_test(a_places_view_applies_while_a_picture_is_there),
         sandboxed_test(a_camera_is_clamped_round_its_target),
         sandboxed_test(the_automatic_camera_stands_back_for_the_lens_that_it_may_have),
