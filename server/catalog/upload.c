@@ -114,10 +114,10 @@ static bool keep_version(struct store *store, const struct origin *next, struct 
 }
 
 // The upload is in by now, and the next one trims again.
-static void trim(struct store *store, const char *space, uint64_t limit_mib)
+static void trim_versions(struct store *store)
 {
     struct error err;
-    if (!store_trim(store, space, limit_mib << 20, &err))
+    if (!store_trim(store, VERSION_SPACE, (uint64_t)UPLOAD_VERSIONS_MIB << 20, &err))
         log_warning("%s", err.message);
 }
 
@@ -131,7 +131,7 @@ static bool publish(const struct origin *origin, struct catalog *catalog, struct
     bool ok = store_put(store, kinds[origin->kind].space, origin->name,
                         (struct store_value){.blob = origin->hash}, origin->path, err)
               && rosters_update(catalog, err);
-    trim(store, VERSION_SPACE, UPLOAD_VERSIONS_MIB);
+    trim_versions(store);
     pthread_mutex_unlock(&catalog->uploading);
     return ok;
 }
@@ -182,15 +182,16 @@ bool upload_commit_picture(struct upload *upload, struct uploaded *uploaded, str
 {
     struct catalog *catalog = upload->catalog;
     gate_enter(&catalog->picture_gate);
-    bool ok = finish_writing(upload, err)
-              && gate_run(&catalog->picture_gate, clean_picture,
-                          &(struct cleaning){upload, uploaded}, err);
+    bool ok =
+        finish_writing(upload, err)
+        && store_make_room(catalog->store, PICTURE_SPACE, (uint64_t)UPLOAD_PICTURES_MIB << 20, err)
+        && gate_run(&catalog->picture_gate, clean_picture, &(struct cleaning){upload, uploaded},
+                    err);
     gate_leave(&catalog->picture_gate);
     if (ok) {
         snprintf(uploaded->name, sizeof uploaded->name, PICTURE_PREFIX "%s", hash_random().text);
         ok = store_put(catalog->store, PICTURE_SPACE, uploaded->name,
                        (struct store_value){.blob = uploaded->hash}, upload->path, err);
-        trim(catalog->store, PICTURE_SPACE, UPLOAD_PICTURES_MIB);
     }
     upload_abort(upload);
     return ok;

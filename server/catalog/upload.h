@@ -6,8 +6,7 @@
 // What to accept as a body.
 enum { UPLOAD_PICTURE_BYTES = 32 << 20, UPLOAD_ASSET_BYTES = 1 << 30 };
 
-// The disk that visitors' pictures may take, and so may replaced versions. Past it, those that were
-// used longest ago are dropped.
+// The disk that visitors' pictures may take, and so may replaced versions.
 enum { UPLOAD_PICTURES_MIB = 4096, UPLOAD_VERSIONS_MIB = 4096 };
 
 enum { UPLOAD_NAME_LIMIT_BYTES = 200 };

@@ -30,9 +30,8 @@ bool link_save(struct store *store, const char *text, char id[LINK_ID_BYTES], st
         free(saved);
         return is_same || fail_as(err, ERROR_INTERNAL, "another view has this view's link");
     }
-    return err->code == ERROR_NOT_FOUND
-           && store_put(store, space, id, (struct store_value){.text = (char *)text}, NULL, err)
-           && store_trim(store, space, LINKS_LIMIT_BYTES, err);
+    return err->code == ERROR_NOT_FOUND && store_make_room(store, space, LINKS_LIMIT_BYTES, err)
+           && store_put(store, space, id, (struct store_value){.text = (char *)text}, NULL, err);
 }
 
 char *link_load(struct store *store, const char *id, struct error *err)

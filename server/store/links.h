@@ -5,7 +5,7 @@
 
 enum { LINK_ID_BYTES = 13, LINK_TEXT_BYTES = 64 << 10 };
 
-// Past this, the links that were opened longest ago are dropped.
+// For store_make_room.
 enum { LINKS_LIMIT_BYTES = 1 << 30 };
 
 // Equal texts get equal ids, of 12 letters and digits.

@@ -293,32 +293,56 @@ bool store_remove(struct store *store, const char *space, const char *key, struc
     return leave(store, ok);
 }
 
-static bool remove_oldest(sqlite3 *db, const char *space, uint64_t limit_bytes, struct error *err)
+struct trimming {
+    const char *space;
+    int64_t limit_bytes, spared_hours;
+    int64_t bytes; // that the space takes in the end
+};
+
+static bool remove_oldest(sqlite3 *db, struct trimming *trimming, struct error *err)
 {
     static const char remove[] = "DELETE FROM items WHERE rowid = (SELECT rowid FROM items"
-                                 " WHERE space = ?1 ORDER BY used, rowid LIMIT 1)";
-    int64_t bytes;
+                                 " WHERE space = ?1 AND used <= " THIS_HOUR " - ?5"
+                                 " ORDER BY used, rowid LIMIT 1)";
+    struct statement total = {"SELECT bytes FROM totals WHERE space = ?1",
+                              .texts = {trimming->space}};
+    struct statement oldest = {remove, {trimming->space}, .numbers = {trimming->spared_hours}};
     do {
-        if (!database_number(
-                db,
-                (struct statement){"SELECT bytes FROM totals WHERE space = ?1", .texts = {space}},
-                &bytes, err))
+        if (!database_number(db, total, &trimming->bytes, err))
             return false;
-        if ((uint64_t)bytes <= limit_bytes)
+        if (trimming->bytes <= trimming->limit_bytes)
             return true;
-        if (!run(db, remove, (struct statement){.texts = {space}}, err))
+        if (!database_run(db, oldest, err))
             return false;
     } while (sqlite3_changes(db) > 0);
     return true;
 }
 
-bool store_trim(struct store *store, const char *space, uint64_t limit_bytes, struct error *err)
+static bool trim(struct store *store, struct trimming *trimming, struct error *err)
 {
     bool ok = enter(store, false, err);
     if (ok && store->db)
         ok = database_begin(store->db, err)
-             && end_change(store, remove_oldest(store->db, space, limit_bytes, err), err);
+             && end_change(store, remove_oldest(store->db, trimming, err), err);
     return leave(store, ok);
+}
+
+bool store_trim(struct store *store, const char *space, uint64_t limit_bytes, struct error *err)
+{
+    return trim(store, &(struct trimming){space, .limit_bytes = (int64_t)limit_bytes}, err);
+}
+
+bool store_make_room(struct store *store, const char *space, uint64_t limit_bytes,
+                     struct error *err)
+{
+    struct trimming trimming = {space, (int64_t)limit_bytes,
+                                .spared_hours = (int64_t)24 * STORE_SPARED_DAYS};
+    return trim(store, &trimming, err)
+           && (trimming.bytes <= trimming.limit_bytes
+               || fail_as(err, ERROR_INTERNAL,
+                          "the server has no room for more %s: those used in the last %d days"
+                          " fill its %g MiB",
+                          space, STORE_SPARED_DAYS, (double)limit_bytes / (1 << 20)));
 }
 
 struct visitor {

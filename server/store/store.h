@@ -7,7 +7,7 @@
 
 #include "store/hash.h"
 
-enum { STORE_FORMAT = 1 };
+enum { STORE_FORMAT = 1, STORE_SPARED_DAYS = 90 };
 
 // It is `parent`/store, and is not made until something is written. With a NULL parent it stays
 // empty. Fails on a store of a later format. NULL on failure.
@@ -33,6 +33,11 @@ bool store_remove(struct store *store, const char *space, const char *key, struc
 
 // Removes the values that were used longest ago, until the rest and their blobs fit.
 bool store_trim(struct store *store, const char *space, uint64_t limit_bytes, struct error *err);
+
+// For what anyone may add, so that a flood cannot push out what is in use. As store_trim, but it
+// spares what was used in the last STORE_SPARED_DAYS, and fails if that alone is over the limit.
+bool store_make_room(struct store *store, const char *space, uint64_t limit_bytes,
+                     struct error *err);
 
 // Visits in the order of strcmp. `visit` must not call the store; if it fails, so does this.
 bool store_list(struct store *store, const char *space,

@@ -108,6 +108,25 @@ TEST(trimming_drops_what_was_used_longest_ago_and_blobs_that_nothing_has)
     store_close(store);
 }
 
+TEST(a_flood_of_links_is_refused_and_only_those_long_unopened_make_room)
+{
+    struct store *store = open_store();
+    struct error err;
+    char id[LINK_ID_BYTES], other[LINK_ID_BYTES];
+    expect_ok(link_save(store, "{}", id, &err), &err);
+    run_sql("UPDATE items SET used = used - 89 * 24;"
+            "INSERT INTO items SELECT space, 'flood', '', NULL, 1 << 30, used FROM items");
+    expect_error(link_save(store, "{ }", other, &err), &err, "no room for more links");
+    expect_ok(link_save(store, "{}", id, &err), &err);
+    run_sql("UPDATE items SET used = used - 2 * 24");
+    expect_ok(link_save(store, "{ }", other, &err), &err);
+    char *text = link_load(store, id, &err);
+    expect_ok(text, &err);
+    free(text);
+    expect_error(link_load(store, "flood", &err), &err, "unknown link");
+    store_close(store);
+}
+
 TEST(a_writer_that_is_killed_leaves_a_whole_version)
 {
     struct store *store = open_store();
@@ -169,6 +188,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sandboxed_test(a_link_has_one_id_and_outlasts_a_restart),
         sandboxed_test(trimming_drops_what_was_used_longest_ago_and_blobs_that_nothing_has),
+        sandboxed_test(a_flood_of_links_is_refused_and_only_those_long_unopened_make_room),
         sandboxed_test(a_writer_that_is_killed_leaves_a_whole_version),
         sandboxed_test(scratch_folders_that_were_left_are_removed_after_a_day),
         sandboxed_test(a_store_that_cannot_be_used_says_why),
