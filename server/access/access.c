@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "access/peer.h"
 #include "view/view.h"
 
 // RFC 3986's authority without a user, or RFC 6454's origin.
@@ -142,8 +143,9 @@ bool access_admit(struct access_grant *grant, const struct access_policy *policy
         return fail_as(err, ERROR_FORBIDDEN,
                        "the origin \"%.200s\" is not allowed; see --allow-origin", origin);
     grant->rights = RIGHTS_ALL;
+    // A proxy need leave no mark on a request, but one that is a service has a user of its own.
     grant->manages = address_is_loopback(caller.address) && !caller.proxied
-                     && name_is_loopback(server.name)
-                     && (!origin || same_authority(&page, &server));
+                     && name_is_loopback(server.name) && (!origin || same_authority(&page, &server))
+                     && peer_is_own_user(caller.socket);
     return true;
 }

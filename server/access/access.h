@@ -22,6 +22,7 @@ struct access_grant {
 struct access_caller {
     const char *host, *origin; // its headers, each NULL if absent
     const struct sockaddr *address;
+    int socket;
     bool proxied;
 };
 

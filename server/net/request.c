@@ -49,6 +49,8 @@ static bool admit(struct request *request, const char *version)
         .origin = is_public ? NULL : call_header(call, "Origin"),
         .address = MHD_get_connection_info(call->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
                        ->client_addr,
+        .socket = MHD_get_connection_info(call->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+                      ->connect_fd,
         .proxied = came_through_proxy(call, version)};
     if (!access_admit(&call->grant, &call->desk->policy, caller, &call->err))
         return false;
@@ -89,8 +91,8 @@ static bool check_route(struct request *request, const char *method, const char 
         is_restricted && route->audience == FOR_EDITORS && call_header(call, MEMBER_HEADER);
     if (is_restricted && !request->needs_permit)
         return fail_as(&call->err, ERROR_FORBIDDEN,
-                       "%s is allowed only from the server's own machine, at a loopback address, "
-                       "through no proxy and from no other origin%s",
+                       "%s is allowed only from the server's own machine, to its user or root, at "
+                       "a loopback address, through no proxy and from no other origin%s",
                        route->method,
                        route->audience == FOR_EDITORS ? "; or to editors of a room made there"
                                                       : "");

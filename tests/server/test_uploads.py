@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import os
+import os
 import socket
 import struct
 import time
@@ -121,6 +122,20 @@ def test_the_servers_own_page_manages_assets_and_old_proxies_do_not(server):
     own = {"Origin": f"http://127.0.0.1:{server.port}"}
     assert send(server, "PUT", "/v1/images/x", picture_file(), own).status == 200
     assert " 403 " in raw_exchange(server, "DELETE /v1/images/x HTTP/1.0\nHost: localhost\n\n")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+def test_a_proxy_that_leaves_no_mark_is_known_by_its_user(server):
+    request = b"DELETE /v1/images/absent HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n"
+    for user, status in (0, b" 404 "), (33, b" 403 "):
+        os.seteuid(user)
+        try:
+            connection = socket.create_connection(("127.0.0.1", server.port), PATIENCE_S)
+        finally:
+            os.seteuid(0)
+        with connection:
+            connection.sendall(request)
+            assert status in connection.recv(64)
 
 
 def test_a_client_that_asks_first_is_told_before_it_sends(server):
