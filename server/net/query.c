@@ -16,8 +16,6 @@ static const uvec2 DEFAULT_SIZE = {1280, 720};
 static const char *const PARAMETERS[] = {"view", "link", "size", "at", NULL};
 static const char *const BODY_KEYS[] = {"view", "size", NULL};
 
-enum { SLIP_DISTANCE = 4 }; // in base/nearest's measure: one wrong letter, or two swapped
-
 static bool set_size(struct query *query, double width, double height, struct error *err)
 {
     if (fmax(width, height) > RENDER_SIDE_LIMIT)
@@ -67,7 +65,7 @@ static bool check_parameter(const char *key, struct error *err)
     struct nearest nearest = nearest_of(PARAMETERS, key);
     if (strcmp(key, nearest.best) == 0)
         return true;
-    if (strlen(key) > 2 && nearest.distance <= SLIP_DISTANCE)
+    if (strlen(key) > 2 && nearest_is_slip(&nearest))
         return fail_unknown(err, ERROR_INVALID, "parameter", &nearest);
     if (strcmp(key, "width") == 0 || strcmp(key, "height") == 0)
         return fail(err, "there is no parameter \"%s\"; use size=WxH", key);
