@@ -13,6 +13,7 @@
 
 struct bench_case {
     struct view view;
+    struct offer offer; // what its product makes of it
     char name[NAME_MAX + 1];
     char *picture_path; // or NULL
 };
@@ -79,13 +80,15 @@ static bool read_cases(struct bench *bench, struct error *err)
 }
 
 // So that a wrong name in the last view is not found minutes in.
-static bool check_cases(const struct bench *bench, struct error *err)
+static bool open_cases(struct bench *bench, struct error *err)
 {
+    struct offer_terms terms = {bench->offline.catalog, bench->plan.size, .rights = RIGHTS_ALL};
     for (size_t i = 0; i < bench->views.count; i++) {
-        const struct bench_case *item = &bench->cases[i];
-        struct shot *shot =
-            shot_create(bench->offline.renderer, &item->view, bench->plan.size, err);
-        if (!shot)
+        struct bench_case *item = &bench->cases[i];
+        struct shot *shot = NULL;
+        if (!offer_patch(&item->offer, NULL, item->view.document, terms, &(struct view_change){0},
+                         err)
+            || !(shot = shot_create(bench->offline.renderer, &item->offer.shown, terms.size, err)))
             return fail_within(err, "%s", item->name);
         shot_release(shot);
     }
@@ -100,7 +103,7 @@ static bool measure_cases(struct bench *bench, cJSON *report, struct error *err)
     for (size_t i = 0; i < bench->views.count; i++) {
         const struct bench_case *item = &bench->cases[i];
         struct bench_figures figures;
-        if (!bench_view(&figures, &bench->offline, &item->view, &bench->plan, item->picture_path,
+        if (!bench_view(&figures, &bench->offline, &item->offer, &bench->plan, item->picture_path,
                         err))
             return fail_within(err, "%s", item->name);
         if (!report)
@@ -126,13 +129,14 @@ static int run_bench(struct bench *bench, const struct cli_arguments *arguments)
     bool ok = read_cases(bench, &err)
               && offline_create(&bench->offline, arguments, bench->catalog, bench->device, &err);
     complete_plan(&bench->plan, bench->offline.info.on_cpu);
-    ok = ok && check_cases(bench, &err)
+    ok = ok && open_cases(bench, &err)
          && (bench->as_json ? measure_as_json(bench, &err) : measure_cases(bench, NULL, &err));
-    offline_destroy(&bench->offline);
     for (size_t i = 0; i < bench->views.count; i++) {
         view_destroy(&bench->cases[i].view);
+        offer_destroy(&bench->cases[i].offer);
         free(bench->cases[i].picture_path);
     }
+    offline_destroy(&bench->offline);
     return cli_status(ok, &err);
 }
 

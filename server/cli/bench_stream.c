@@ -327,16 +327,10 @@ bool bench_stream(struct bench_stream_result *result, struct renderer *renderer,
     if (options.drag_s == 0)
         options.drag_s = 2;
     struct client client = {.options = options, .result = result, .err = err};
-    struct view view;
-    struct shot *shot = NULL; // keeps the scene loaded
-    bool ok = view_create(&view, options.view, err)
-              && (shot = shot_create(renderer, &view, options.size, err))
-              && allocate(client.patch_ms, options.patch_count, err)
+    bool ok = allocate(client.patch_ms, options.patch_count, err)
               && run_against_server(&client, renderer, catalog);
     if (ok)
         summarise(result, client.patch_ms, options.patch_count);
     free(client.patch_ms);
-    shot_release(shot);
-    view_destroy(&view);
     return ok;
 }

@@ -20,6 +20,7 @@ struct bench_stream_result {
     double frame_bytes;       // the mean size of those frames
 };
 
-// Blocks until done. Nothing else may call renderer_run meanwhile.
+// Blocks until done. The caller holds a shot of the view, which keeps the scene loaded. Nothing
+// else may call renderer_run meanwhile.
 bool bench_stream(struct bench_stream_result *result, struct renderer *renderer,
                   struct catalog *catalog, struct bench_stream_options options, struct error *err);

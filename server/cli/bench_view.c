@@ -97,9 +97,10 @@ static bool measure_error(double *psnr_db, struct offline *offline, struct view 
     return ok;
 }
 
-bool bench_view(struct bench_figures *figures, struct offline *offline, const struct view *view,
+bool bench_view(struct bench_figures *figures, struct offline *offline, const struct offer *offer,
                 const struct bench_plan *plan, const char *picture_path, struct error *err)
 {
+    const struct view *view = &offer->shown;
     *figures = (struct bench_figures){.sample_ms = NAN, .psnr_db = NAN};
     struct offline_job job = {.shot = shot_create(offline->renderer, view, plan->size, err),
                               .size = plan->size,
@@ -107,7 +108,7 @@ bool bench_view(struct bench_figures *figures, struct offline *offline, const st
                               .film = {.seed = view_seed(view)}};
     if (job.shot)
         job.display = shot_display(job.shot);
-    struct bench_stream_options stream = {view->document, plan->size,
+    struct bench_stream_options stream = {offer->asked.document, plan->size,
                                           .patch_count = plan->patch_count};
     bool ok =
         job.shot && measure_times(figures, offline, job, plan->extra_samples, err)

@@ -1,6 +1,7 @@
 // Measures one view. docs/cli.md defines each figure.
 #pragma once
 
+#include "catalog/product.h"
 #include "cli/bench_stream.h"
 #include "cli/offline.h"
 
@@ -22,7 +23,7 @@ struct bench_figures {
 };
 
 // Saves the reference at `picture_path`, unless that is NULL.
-bool bench_view(struct bench_figures *figures, struct offline *offline, const struct view *view,
+bool bench_view(struct bench_figures *figures, struct offline *offline, const struct offer *offer,
                 const struct bench_plan *plan, const char *picture_path, struct error *err);
 
 // Between two IMAGE_RGBA32F pictures of one size, over their sRGB values after exposure and

@@ -44,6 +44,17 @@ def test_psnr_is_that_of_a_render_against_the_saved_reference(cli):
     assert row["psnrDb"] == pytest.approx(-10 * np.log10(np.mean((noisy - reference) ** 2)), abs=1)
 
 
+def test_a_view_is_measured_as_its_product_shows_it(cli):
+    choices = {
+        "dark": {"view": {"background": "#000000"}},
+        "red": {"view": {"background": "#ff0000"}},
+    }
+    Path("sail.json").write_text(json.dumps({"options": {"wall": {"choices": choices}}}))
+    options = ["--view", {"options": {"wall": "red"}}, "--reference", 2, "--pictures", "out"]
+    cli("bench", *SMALL, *OFFLINE_ONLY, *options)
+    assert Image.open("out/view1.jpg").getpixel((0, 0)) == pytest.approx((255, 0, 0), abs=3)
+
+
 def test_the_table_has_a_row_a_view_and_the_reference_has_its_own_noise(cli):
     views = ["--view", VIEW, "--view", {}]
     table = cli("bench", *SMALL, *OFFLINE_ONLY, *views, "--reference", 2).stdout
