@@ -203,7 +203,7 @@ TEST(clients_get_labels_swatches_and_data_but_no_patches)
                 "{'name':'b','label':'B','default':'c','choices':["
                 " {'name':'c','label':'c','swatch':{'color':'#ff8000'},'data':{}},"
                 " {'name':'d','label':'d','swatch':{'url':'/d.png'},'data':'D'},"
-                " {'name':'e','label':'e','swatch':null,'data':{}}]}");
+                " {'name':'e','label':'e','swatch':null,'variant':'Smart','data':{}}]}");
     expect_json(json, "/rules", "[{'exclude':{'a':['moss'],'b':['d','e']},'reason':''}]");
     expect_json(json, "/cameras", "[{'name':'f','label':'F','camera':{'fov':20}}]");
     expect_json(json, "/cameraLimits", "{'fov':[10,30]}");
