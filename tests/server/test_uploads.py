@@ -157,7 +157,8 @@ def test_a_visitors_picture_gets_a_private_name(server):
     for name, status in (picture["image"], 200), (picture["image"][:-1], 404):
         view = {"materials": {"#0": {"baseColorTexture": name}}}
         described = server.get(still_path(view, "json"))
-        assert (described.status, picture["image"].encode() in described.body) == (status, False)
+        assert described.status == status
+        assert (picture["image"].encode() in described.body) == (name == picture["image"])
 
 
 def test_bad_uploads_are_explained(server):
