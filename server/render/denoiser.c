@@ -109,7 +109,7 @@ static struct develop_args region_args(const struct film *film, uint32_t index)
         .size = region_size(film),
         .kept_low = {x, y},
         .kept_high = {MIN(x + across.step, across.length), MIN(y + down.step, down.length)},
-        .is_see_through = film->shot->kernels->features & (FEATURE_ALPHA | FEATURE_TRANSMISSION),
+        .is_see_through = film->shot->features & (FEATURE_ALPHA | FEATURE_TRANSMISSION),
     };
 }
 

@@ -104,7 +104,7 @@ static void compile_ahead(void *context)
     foresight->is_done = true;
 }
 
-// Uploading keeps only one core busy, so kernels are made beside it.
+// Uploading keeps only one core busy, so kernels are made beside it, unless none need wait.
 static bool build(void *object, const void *context, struct error *err)
 {
     struct device_scene *device = object;
@@ -115,10 +115,12 @@ static bool build(void *object, const void *context, struct error *err)
         return false;
     struct foresight foresight = {.renderer = recipe->renderer};
     struct pool_task task = {.run = compile_ahead, .context = &foresight};
-    struct pool *pool = specialization_foresee(&foresight.wanted, recipe->scene, recipe->view)
-                                && !view_shows_decals(recipe->view)
-                            ? pool_create(1, err)
-                            : NULL;
+    struct pool *pool =
+        !recipe->renderer->stand_in
+                && specialization_foresee(&foresight.wanted, recipe->scene, recipe->view)
+                && !view_shows_decals(recipe->view)
+            ? pool_create(1, err)
+            : NULL;
     foresight.wanted.features |= device->has_room ? FEATURE_COMPASS : 0;
     if (pool)
         pool_submit(pool, &task);

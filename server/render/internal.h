@@ -28,6 +28,8 @@ struct renderer {
     struct cache scenes, poses, stores, environments, images, looks, emitters, lamps, kernels, luts,
         albedo_tables, denoisers, finishers;
 
+    struct stand_in *_Atomic stand_in; // or NULL
+
     // For renderer_run alone.
     struct gpu_kernel generate, accumulate, refit, assess, print, develop;
     struct gpu_commands *commands;
@@ -150,13 +152,23 @@ struct specialization specialization_of(const struct scene *scene,
 
 struct kernels {
     struct gpu_kernel trace, shade, finish;
-    uint32_t features;
     uint32_t albedo_tables[ALBEDO_TABLE_COUNT];
+    atomic_bool is_built;
 };
+
+static inline uint64_t specialization_key(struct specialization wanted)
+{
+    return (uint64_t)wanted.features << 32 | wanted.slot_mask;
+}
 
 struct cache kernels_cache(void);
 const struct kernels *kernels_acquire(struct renderer *renderer, struct specialization wanted,
                                       struct stage_listener listener, struct error *err);
+
+// The general kernels, if they can stand in for wanted ones that are not built yet; those are then
+// compiled in the background. Otherwise NULL.
+const struct kernels *stand_in_acquire(struct renderer *renderer, struct specialization wanted);
+void stand_in_destroy(struct stand_in *stand_in); // accepts NULL
 
 // False unless the scene alone tells which kernels the view needs.
 bool specialization_foresee(struct specialization *wanted, const struct scene *scene,
@@ -271,6 +283,7 @@ struct shot {
     const struct look *look;
     const struct device_lamps *lamps;
     const struct kernels *kernels;
+    uint32_t features;               // that it needs of them
     const struct denoiser *denoiser; // or NULL
     bool is_indoors;                 // its kernels then have FEATURE_COMPASS
     float quality_db;

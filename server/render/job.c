@@ -187,6 +187,6 @@ struct job job_of(const struct shot *shot, const struct view *view, uvec2 size)
                  | (shot->denoiser || of_surfaces ? 1 << PLANE_ALBEDO | 1 << PLANE_NORMAL : 0)
                  | (job.flags & (JOB_BACKDROP | JOB_CATCHER) ? 1 << PLANE_BACKDROP : 0)
                  | (job.flags & JOB_CATCHER ? 1 << PLANE_LIT | 1 << PLANE_UNSHADOWED : 0)
-                 | (shot->kernels->features & FEATURE_UNLIT ? 1 << PLANE_UNLIT : 0);
+                 | (shot->features & FEATURE_UNLIT ? 1 << PLANE_UNLIT : 0);
     return job;
 }

@@ -90,12 +90,11 @@ static bool compile(void *builder, struct error *err)
 static bool build(void *object, const void *context, struct error *err)
 {
     struct builder builder = {object, context};
-    builder.kernels->features = builder.recipe->wanted.features;
     struct gate *gate = catalog_compile_gate(builder.recipe->renderer->catalog);
     gate_enter(gate);
     bool ok = gate_run(gate, compile, &builder, err);
     gate_leave(gate);
-    return ok;
+    return builder.kernels->is_built = ok;
 }
 
 static void destroy(void *object)
@@ -118,8 +117,8 @@ struct cache kernels_cache(void)
 const struct kernels *kernels_acquire(struct renderer *renderer, struct specialization wanted,
                                       struct stage_listener listener, struct error *err)
 {
-    struct cache_order order = {(uint64_t)wanted.features << 32 | wanted.slot_mask,
-                                &(struct recipe){renderer, wanted}, .listener = listener};
+    struct cache_order order = {specialization_key(wanted), &(struct recipe){renderer, wanted},
+                                .listener = listener};
     return cache_acquire_with(&renderer->kernels, order, err);
 }
 

@@ -23,6 +23,10 @@ unsigned renderer_device_count(const char *wanted);
 struct renderer *renderer_create_nth(struct catalog *catalog, const char *wanted, unsigned index,
                                      struct error *err);
 
+// Compiles kernels that suit any material, which takes seconds. From then on, shot_create_with
+// uses them until a view's own are ready. Once, on any thread.
+bool renderer_prepare_stand_in(struct renderer *renderer, struct error *err);
+
 struct renderer_info {
     const char *device_name;
     bool on_cpu;
@@ -44,6 +48,7 @@ bool renderer_prepare_layers(struct renderer *renderer, struct error *err);
 struct shot *shot_create(struct renderer *renderer, const struct view *view, uvec2 size,
                          struct error *err);
 
+// For live views. It may use the stand-in kernels, whose samples are slower and have other noise.
 // The listener is told of each slow step before it starts: "reading", "building",
 // "uploading" or "compiling". A stage may come again, for another file.
 struct shot *shot_create_with(struct renderer *renderer, const struct view *view, uvec2 size,

@@ -85,6 +85,7 @@ void renderer_destroy(struct renderer *renderer)
 {
     if (!renderer)
         return;
+    stand_in_destroy(renderer->stand_in);
     cache_clear(&renderer->denoisers);
     cache_clear(&renderer->finishers);
     caches_destroy(renderer);

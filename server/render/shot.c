@@ -5,6 +5,15 @@
 
 #include "render/film.h"
 
+struct attempt {
+    struct shot *shot;
+    struct renderer *renderer;
+    const struct view *view;
+    uvec2 size;
+    struct stage_listener listener;
+    bool is_live;
+};
+
 static bool pose_acquire(struct shot *shot, struct renderer *renderer, const struct view *view,
                          struct error *err)
 {
@@ -18,15 +27,17 @@ static bool pose_acquire(struct shot *shot, struct renderer *renderer, const str
 }
 
 // A model with a room has the compass from outside too, so that walking in waits for no compiler.
-static bool kernels_choose(struct shot *shot, struct renderer *renderer, const struct view *view,
-                           struct stage_listener listener, struct error *err)
+static bool kernels_choose(const struct attempt *attempt, struct error *err)
 {
+    struct shot *shot = attempt->shot;
     struct specialization wanted = shot->look->needs;
     wanted.features |= shot->lamps->count ? FEATURE_LAMPS : 0;
-    wanted.features |= view_has_references(view) ? FEATURE_REFERENCES : 0;
+    wanted.features |= view_has_references(attempt->view) ? FEATURE_REFERENCES : 0;
     shot->is_indoors = compass_suits_camera(shot);
     wanted.features |= shot->is_indoors || shot->scene->has_room ? FEATURE_COMPASS : 0;
-    return (shot->kernels = kernels_acquire(renderer, wanted, listener, err)) != NULL;
+    shot->features = wanted.features;
+    return (attempt->is_live && (shot->kernels = stand_in_acquire(attempt->renderer, wanted)))
+           || (shot->kernels = kernels_acquire(attempt->renderer, wanted, attempt->listener, err));
 }
 
 // The finisher is compiled here, so that no run waits for it.
@@ -42,19 +53,21 @@ static bool display_gather(struct shot *shot, struct renderer *renderer, const s
            && (is_plain || finisher_find(renderer, err));
 }
 
-static bool gather(struct shot *shot, struct renderer *renderer, const struct view *view,
-                   uvec2 size, struct stage_listener listener, struct error *err)
+static bool gather(const struct attempt *attempt, struct error *err)
 {
+    struct shot *shot = attempt->shot;
+    struct renderer *renderer = attempt->renderer;
+    const struct view *view = attempt->view;
+    struct stage_listener listener = attempt->listener;
     return (shot->environment =
                 device_environment_acquire(renderer, view->environment.map, listener, err))
            && (shot->scene = device_scene_acquire(renderer, view, listener, err))
            && pose_acquire(shot, renderer, view, err)
-           && view_frame_camera(&shot->camera, view, shot->pose, size, err)
+           && view_frame_camera(&shot->camera, view, shot->pose, attempt->size, err)
            && (shot->look =
                    look_acquire(renderer, shot->scene, shot->device_pose, view, listener, err))
            && (shot->lamps = device_lamps_acquire(renderer, shot->device_pose, view, err))
-           && kernels_choose(shot, renderer, view, listener, err)
-           && display_gather(shot, renderer, view, listener, err)
+           && kernels_choose(attempt, err) && display_gather(shot, renderer, view, listener, err)
            && (!view->render.denoise || channel_is_of_surfaces(view->channel)
                || (shot->denoiser = denoiser_acquire(renderer, err)));
 }
@@ -71,22 +84,13 @@ static void let_go(struct shot *shot)
     cache_release(shot->environment);
 }
 
-struct attempt {
-    struct shot *shot;
-    struct renderer *renderer;
-    const struct view *view;
-    uvec2 size;
-    struct stage_listener listener;
-};
-
 // What a failed attempt gathered is held until the next one has it too, so it is not evicted.
 static bool attempt_gathering(void *context, struct error *err)
 {
     const struct attempt *attempt = context;
     struct shot earlier = *attempt->shot;
     *attempt->shot = (struct shot){0};
-    bool ok = gather(attempt->shot, attempt->renderer, attempt->view, attempt->size,
-                     attempt->listener, err);
+    bool ok = gather(attempt, err);
     let_go(&earlier);
     return ok;
 }
@@ -117,14 +121,13 @@ static struct shot *shot_allocate(uvec2 size, struct error *err)
     return NULL;
 }
 
-struct shot *shot_create_with(struct renderer *renderer, const struct view *view, uvec2 size,
-                              struct stage_listener listener, struct error *err)
+static struct shot *create(struct attempt attempt, struct error *err)
 {
-    struct shot *shot = shot_allocate(size, err);
+    const struct view *view = attempt.view;
+    struct shot *shot = attempt.shot = shot_allocate(attempt.size, err);
     if (!shot)
         return NULL;
-    struct attempt attempt = {shot, renderer, view, size, listener};
-    bool ok = caches_make_room(renderer, attempt_gathering, &attempt, err);
+    bool ok = caches_make_room(attempt.renderer, attempt_gathering, &attempt, err);
     atomic_init(&shot->references, 1);
     if (!ok) {
         shot_release(shot);
@@ -135,8 +138,8 @@ struct shot *shot_create_with(struct renderer *renderer, const struct view *view
     shot->channel = view->channel;
     memcpy(shot->region, isnan(view->render.region[0]) ? (vec4){0, 0, 1, 1} : view->render.region,
            sizeof(vec4));
-    shot->whole_size = size;
-    shot->job = job_of(shot, view, size);
+    shot->whole_size = attempt.size;
+    shot->job = job_of(shot, view, attempt.size);
     shot->identity = identity_of(shot, view);
     return shot;
 }
@@ -144,7 +147,13 @@ struct shot *shot_create_with(struct renderer *renderer, const struct view *view
 struct shot *shot_create(struct renderer *renderer, const struct view *view, uvec2 size,
                          struct error *err)
 {
-    return shot_create_with(renderer, view, size, (struct stage_listener){0}, err);
+    return create((struct attempt){.renderer = renderer, .view = view, .size = size}, err);
+}
+
+struct shot *shot_create_with(struct renderer *renderer, const struct view *view, uvec2 size,
+                              struct stage_listener listener, struct error *err)
+{
+    return create((struct attempt){NULL, renderer, view, size, listener, .is_live = true}, err);
 }
 
 static struct shot *shot_borrow(struct shot *shot, uvec2 size, struct error *err)

@@ -34,6 +34,9 @@ static void warm_up(void *context)
         hub->readiness = shot ? HUB_READY : HUB_FAILED;
     pthread_mutex_unlock(&hub->lock);
     shot_release(shot);
+    // On a CPU they would take the cores from the first visitors for many seconds.
+    if (!station->device.on_cpu && !renderer_prepare_stand_in(station->renderer, &err))
+        log_error("%s", err.message);
 }
 
 // Films may take a third of a device's memory and finished pictures an eighth. A CPU's is the

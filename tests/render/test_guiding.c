@@ -127,7 +127,7 @@ static bool has_compass_from(const char *position)
     rig_patch("{'camera': {'position': %s}}", position);
     struct shot *shot = shot_create(rig_renderer(), rig_view(), (uvec2){SIDE, SIDE}, &err);
     expect_ok(shot, &err);
-    bool has_compass = shot->kernels->features & FEATURE_COMPASS;
+    bool has_compass = shot->features & FEATURE_COMPASS;
     shot_release(shot);
     return has_compass;
 }
