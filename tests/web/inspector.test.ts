@@ -50,7 +50,7 @@ void test("every place on every slider is a value that the server takes", () => 
         return [...(parent["x-slider"] ? [parent] : []), ...members.flatMap(sliders)];
     };
     const all = sliders(SCHEMA);
-    assert.ok(all.includes(field("materials.oak.normalTexture.scale")));
+    assert.ok(all.includes(field("nodes.seat.materials.oak.normalTexture.scale")));
     for (const each of all)
         for (const radius of [0.002, 1, 800]) {
             const scale = numbers.scaleOf(each, radius) ?? assert.fail(each.title);

@@ -1,10 +1,18 @@
 // All that a panel works from, gathered once.
 
-import { createContext, useContext, useEffect, type ComponentType, type ReactElement } from "react";
+import {
+    createContext,
+    useContext,
+    useEffect,
+    useRef,
+    type ComponentType,
+    type ReactElement,
+} from "react";
 
-import { isEditable, type View } from "../../client";
+import { difference, isEditable, type View } from "../../client";
 import type { Selection } from "../../client/rooms";
 import { useStudio, useWatch } from "../context";
+import { NO_VIEWPOINT } from "../navigator";
 import type { Studio } from "../studio";
 import type { Setting } from "./controls/setting";
 import { extentOf, type Extent, type Model } from "./model";
@@ -18,6 +26,7 @@ export interface Desk extends Stocked {
     model: Model;
     tree: Tree;
     extent: Extent;
+    /** Their viewpoints may be out of date. */
     view: View;
     overlay: View;
     /** The one in the picture, which a product's choice may have set. */
@@ -46,18 +55,37 @@ export function useDesk(): Desk {
     return useContext(DeskContext) as Desk;
 }
 
+function differsOnlyInViewpoint(a: View, b: View): boolean {
+    const keys = Object.keys({ ...a, ...b }) as (keyof View)[];
+    const moved = Object.keys(difference(a.camera ?? {}, b.camera ?? {}) ?? {});
+    return (
+        keys.every((key) => key === "camera" || a[key] === b[key]) &&
+        moved.every((key) => key !== "name" && key in NO_VIEWPOINT)
+    );
+}
+
+/** Keeps the panels from rendering again for each step of an orbit. */
+function useSteady(read: (studio: Studio) => View): View {
+    const kept = useRef<View>();
+    return useWatch((studio) => {
+        const view = read(studio);
+        if (!kept.current || !differsOnlyInViewpoint(kept.current, view)) kept.current = view;
+        return kept.current;
+    });
+}
+
 function useGathered(): Desk | undefined {
     const studio = useStudio();
     const stock = stockOf(studio);
     const { schema, assets, plain, beneath } = useWatch(() => stock.parts);
     const model = useWatch(({ local }) => local.scene) as Model | undefined;
-    const view = useWatch((s) => s.view);
-    const overlay = useWatch((s) => s.overlay);
+    const view = useSteady((s) => s.view);
+    const overlay = useSteady((s) => s.overlay);
     const selection = useWatch(({ local }) => local.selection);
     const canEdit = useWatch((s) => s.canEdit);
     useWatch(({ local }) => local.assetsEpoch);
     useEffect(() => stock.refresh());
-    useEffect(() => stock.renew("assets"), [stock]);
+    useEffect(() => stock.relist(), [stock]);
     if (!schema || !assets || !plain || !beneath || !model) return undefined;
     const stocked = { schema, assets, plain, beneath, variant: beneath.variant };
     const facts = { model, tree: treeOf(model), extent: extentOf(model) };

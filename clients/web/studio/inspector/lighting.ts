@@ -65,6 +65,15 @@ export function keyIntensity(type: unknown, distance: number, { radius }: Extent
     return type === "sun" ? KEY_LUX : KEY_LUX * Math.max(distance, radius) ** 2;
 }
 
+/** A model's light has only a direction. It is moved about the point where that meets the model. */
+export function withPivot(own: Fields, { center, radius }: Extent): Fields {
+    const { type, position, target } = own as { type: string; position: Vec3; target: Vec3 };
+    if (type === "sphere") return { ...own, target: center };
+    const direction = towards(position, target);
+    const reach = Math.max(dot(along(center, position, -1), direction), radius);
+    return { ...own, target: tidy(along(position, direction, reach), reach) };
+}
+
 /** What the fields that a light leaves unset come to. `own` holds those of a model's light. */
 export function lightDefaults(own: Fields, entry: Fields, extent: Extent): Fields {
     const { center, radius } = extent;

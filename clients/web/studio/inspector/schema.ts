@@ -1,7 +1,7 @@
 // The view's JSON Schema, as far as a generated control reads it.
 
 import { clamp } from "../../client/camera";
-import type { Path } from "./paths";
+import { valueAt, type Path } from "./paths";
 
 export interface Field {
     title?: string;
@@ -15,7 +15,6 @@ export interface Field {
     properties?: Record<string, Field>;
     additionalProperties?: Field | boolean;
     $ref?: string;
-    $defs?: Record<string, Field>;
     "x-type"?: string;
     "x-group"?: string;
     "x-unit"?: string;
@@ -31,7 +30,8 @@ export type Member = readonly [key: string, field: Field];
 /** The schema with each `$ref` replaced by what it names. */
 export function expand(field: Field, root = field): Field {
     const { $ref, ...own } = field;
-    const named = $ref === undefined ? undefined : root.$defs?.[$ref.replace("#/$defs/", "")];
+    const named =
+        $ref === undefined ? undefined : (valueAt(root, $ref.split("/").slice(1)) as Field);
     const { properties, additionalProperties: entry, anyOf, items } = own;
     const within = (inner: Field): Field => expand(inner, root);
     const members = Object.entries(properties ?? {}).map(([key, inner]) => [key, within(inner)]);

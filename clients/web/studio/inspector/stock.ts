@@ -24,6 +24,8 @@ export interface Stocked {
     beneath: View;
 }
 
+const LISTING_MS = 3000;
+
 async function fetchJson<T>(client: Client, path: string, signal: AbortSignal): Promise<T> {
     return JSON.parse(await (await client.fetch(path, { signal })).text()) as T;
 }
@@ -59,6 +61,7 @@ function summons(view: View & { product?: boolean }): View {
 
 export class Stock {
     parts: Partial<Stocked> = {};
+    private listedAt = Date.now();
     private readonly orders = new Map<keyof Stocked, { of: string; fetching: AbortController }>();
 
     constructor(private readonly studio: Studio) {}
@@ -70,7 +73,7 @@ export class Stock {
         this.order("schema", "", async (signal) =>
             expand(await fetchJson(client, "v1/schema", signal)),
         );
-        this.order("assets", epoch, (signal) => fetchAssets(client, signal));
+        this.order("assets", `${epoch} ${this.listedAt}`, (signal) => fetchAssets(client, signal));
         this.order("plain", "", async (signal) => {
             const swatch = await fetchJson<Model>(client, "v1/scenes/_swatch", signal);
             return swatch.materials[0]?.values ?? {};
@@ -88,9 +91,9 @@ export class Stock {
         });
     }
 
-    /** Has a part fetched again, as after another member's upload. */
-    renew(part: keyof Stocked): void {
-        this.orders.delete(part);
+    /** Nothing tells of another member's upload, so the names are fetched when they may be needed. */
+    relist(): void {
+        if (Date.now() > this.listedAt + LISTING_MS) this.listedAt = Date.now();
         this.refresh();
     }
 

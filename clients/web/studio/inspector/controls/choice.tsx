@@ -59,8 +59,8 @@ export function Select({ label, value, choices, disabled, onchange }: SelectProp
             aria-label={label}
             value={value}
             disabled={disabled}
-            // Another member may have uploaded something.
-            onPointerEnter={() => stockOf(studio).renew("assets")}
+            onPointerEnter={() => stockOf(studio).relist()}
+            onFocus={() => stockOf(studio).relist()}
             onChange={({ target }) => onchange(target.value)}
         >
             {[...choices, ...(isListed ? [] : [[value, assetLabel(value)]])].map(([each, text]) => (

@@ -19,6 +19,7 @@ import {
     mirrored,
     positionOf,
     tidy,
+    withPivot,
     wrapped,
     type Bearing,
 } from "../lighting";
@@ -83,7 +84,11 @@ export function lampsOf({ model, beneath, extent }: Desk, view: View): Lamp[] {
             recordAt(view, ["lights", key]),
         ];
         const under = {
-            ...lightDefaults(own?.values ?? {}, { ...lower, ...upper }, extent),
+            ...lightDefaults(
+                own ? withPivot(own.values, extent) : {},
+                { ...lower, ...upper },
+                extent,
+            ),
             ...lower,
         };
         const values = { ...under, ...upper } as Lamp["values"];
@@ -153,9 +158,13 @@ export function LampEditor({ lamp, lamps }: { lamp: Lamp; lamps: Lamp[] }): Reac
     const retype = (type: unknown): void =>
         edit({ type, ...((type === "sun") !== (values.type === "sun") && { intensity: null }) });
     const intensity = at("intensity");
+    const landmarks = [
+        usual(bearing.distance),
+        (lamp.under.intensity as number) || usual(bearing.distance),
+    ];
     const slider = {
-        min: usual(bearing.distance) / 50,
-        max: usual(bearing.distance) * 50,
+        min: Math.min(...landmarks) / 50,
+        max: Math.max(...landmarks) * 50,
         log: true,
     };
     const unit = values.type === "sun" ? "lx" : "cd";
