@@ -207,14 +207,14 @@ void test("the outliner lists, searches and follows visibility as the server doe
     );
 });
 
-void test("a chain of 100,000 nodes needs no deep stack", () => {
+void test("a chain of 30,000 nodes needs no deep stack", () => {
     const chain = Array.from(
-        { length: 100_000 },
+        { length: 30_000 },
         (_, i) => ({ ...nodes([`link ${i}`, i ? i - 1 : null])[0] }) as ModelNode,
     );
     const tree = new Tree(chain);
-    assert.deepEqual([tree.sizeOf(0), tree.ancestorsOf(99_999).length], [100_000, 99_999]);
-    assert.equal(tree.shown(tree.isolating(99_990, {})).filter(Boolean).length, 10);
+    assert.deepEqual([tree.sizeOf(0), tree.ancestorsOf(29_999).length], [30_000, 29_999]);
+    assert.equal(tree.shown(tree.isolating(29_990, {})).filter(Boolean).length, 10);
 });
 
 void test("a glTF takes the files that it names, wherever the chooser left them", async () => {

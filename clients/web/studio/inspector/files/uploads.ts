@@ -49,6 +49,7 @@ function send<T>(body: Blob, { method, url, headers, signal, onsent }: Sending):
                 );
         };
         signal.addEventListener("abort", () => request.abort());
+        onsent(0);
         request.send(body);
     });
 }

@@ -11,7 +11,7 @@ import { Reset } from "../controls/row";
 import { TextureControl } from "../controls/texture";
 import { settingAt, useDesk, type Desk } from "../desk";
 import { entryOver, valuesUnder } from "../layers";
-import { indexOf, isInUse, keysOf, labelOf } from "../model";
+import { indexOf, isInUse, keysOf, labelOf, materialsOf } from "../model";
 import { patchAt, recordAt, replacing, type Path } from "../paths";
 import { fieldAt, grouped, membersOf, type Member } from "../schema";
 import { Shelf } from "../shelf/picker";
@@ -163,8 +163,17 @@ export function MaterialPanel(): ReactElement {
         const areas = model.materials.map((each) => (isInUse(each, variant) ? each.area : -1));
         return areas.indexOf(areas.reduce((a, b) => Math.max(a, b), -1));
     }, [model, variant]);
-    const selected = indexOf(model.materials, recent.material);
+    const chosen = indexOf(model.materials, recent.material);
+    // A selected part takes the panel along to what another variant gives it.
+    const worn = materialsOf(model, indexOf(model.nodes, selection.node), variant);
+    const selected = worn.includes(chosen) ? chosen : (worn[0] ?? chosen);
     const material = selected < 0 ? largest : selected;
     if (material < 0) return <Empty icon="material">This model has no materials.</Empty>;
-    return <Editor key={`${material} ${selection.node ?? ""}`} keys={keys} material={material} />;
+    return (
+        <Editor
+            key={[model.name, material, selection.node].join()}
+            keys={keys}
+            material={material}
+        />
+    );
 }
