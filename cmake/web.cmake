@@ -2,7 +2,7 @@
 find_program(esbuild esbuild REQUIRED)
 set(shop ${PROJECT_SOURCE_DIR}/clients/web/shop)
 file(GLOB_RECURSE web_sources CONFIGURE_DEPENDS clients/web/*.ts clients/web/*.tsx clients/web/*.css
-     clients/web/*.webp)
+     clients/web/*.webp clients/web/*.json)
 
 set(bundles ${embed_root}/web/shop.js ${embed_root}/web/shop.css)
 add_custom_command(OUTPUT ${bundles} DEPENDS ${web_sources} ${PROJECT_SOURCE_DIR}/tsconfig.json

@@ -21,14 +21,14 @@ export class Member {
         this.page = visitor.page;
     }
 
-    /** Renders at a quarter of the resolution, except for screenshots. */
+    /** Renders at an eighth of the resolution, except for screenshots. */
     static async arrive(
         t: Scope,
         browser: Browser,
         device: BrowserContextOptions,
         url: string,
     ): Promise<Member> {
-        const value = process.env.SCREENSHOTS ? "0.5" : "0.25";
+        const value = process.env.SCREENSHOTS ? "0.4" : "0.125";
         const localStorage = [{ name: "pathcast.resolution", value }];
         const origins = [{ origin: new URL(url).origin, localStorage }];
         const options = { ...device, storageState: { cookies: [], origins } };

@@ -165,9 +165,9 @@ export class Room {
         return (JSON.parse(await file.text()) as { edits: PastEdit[] }).edits;
     }
 
-    /** One HTML file of all notes, with their pictures. */
-    exportNotes(signal?: AbortSignal): Promise<Blob> {
-        return this.fetch("/notes.html", { signal });
+    /** One HTML file of all notes, with pictures whose longer side is so many pixels. */
+    exportNotes(side?: number, signal?: AbortSignal): Promise<Blob> {
+        return this.fetch(side ? `/notes.html?size=${side}` : "/notes.html", { signal });
     }
 
     /** The model as a .glb, with the view's edits applied. Needs `you.handlesFiles`. */

@@ -1,6 +1,6 @@
 // Moves the camera: the room's while one presents, or else one's own, through the overlay.
 
-import { merge, type Camera, type Patch, type View } from "@pathcast/viewer/client";
+import { difference, merge, type Camera, type Patch, type View } from "@pathcast/viewer/client";
 
 import { cameraOf, clamp, pan, POLE_MARGIN, poseOf, type Pose } from "../client/camera";
 import type { Moves } from "../element/gestures";
@@ -9,6 +9,12 @@ import type { Studio } from "./studio";
 type Viewpoint = Patch<NonNullable<View["camera"]>>;
 
 export const NO_VIEWPOINT = { name: null, position: null, target: null, up: null, height: null };
+// An overlay cannot unset a shared field, so it spells out what a description leaves unsaid.
+const PLAIN_CAMERA: NonNullable<View["camera"]> = {
+    up: [0, 1, 0],
+    projection: "perspective",
+    aperture: 0,
+};
 // How near and far the camera may go, in diagonals of the model's box.
 const REACH = { nearest: 1e-3, farthest: 100 };
 
@@ -83,14 +89,18 @@ export class Navigator implements Moves {
 
     /** Looks through another view's camera, with its lens, without moving anyone else. */
     async lookAlone(view: View): Promise<void> {
-        const place = await this.studio.attempt(
-            this.studio.client.describe(view, this.studio.room.size),
+        const { client, room } = this.studio;
+        const describing = [room.view, view].map((each) => client.describe(each, room.size));
+        const [shared, wanted] = (await this.studio.attempt(Promise.all(describing))) ?? [];
+        if (!shared || !wanted) return;
+        // What the two have in common stays the room's, and so goes on following its edits.
+        const lens = difference(
+            { ...PLAIN_CAMERA, ...shared.camera },
+            { ...PLAIN_CAMERA, ...wanted.camera },
         );
-        if (!place) return;
+        const { position, target } = wanted.camera;
         this.follow();
-        // An overlay cannot unset a shared field, so it spells out the defaults.
-        const plain = { up: [0, 1, 0], projection: "perspective", aperture: 0 } as const;
-        await this.studio.setOverlay({ camera: { ...plain, ...place.camera } });
+        await this.studio.setOverlay({ camera: { ...lens, position, target } });
     }
 
     private steer(move: (pose: Pose) => Pose): void {

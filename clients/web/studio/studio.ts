@@ -9,6 +9,7 @@ import type { RoomEdit, Selection, Ticket } from "@pathcast/viewer/rooms";
 
 import { persist } from "../client/retry";
 import { Assembler } from "../element/picture";
+import { unpinned } from "./inspector/model";
 import { recall } from "./memory";
 import { Navigator } from "./navigator";
 import { sentence } from "./words";
@@ -108,6 +109,7 @@ export class Studio {
     private description?: { of: string; fetching: AbortController };
     private assetsSeen?: number;
     private presenterSeen?: string;
+    private modelSeen?: string;
 
     constructor(
         readonly client: Client,
@@ -281,6 +283,7 @@ export class Studio {
         if (isLive && assets !== this.assetsSeen) this.refreshAssets();
         this.assetsSeen = assets;
         this.notePresenter();
+        this.noteModel();
         this.describeScene();
         this.set({});
     }
@@ -297,6 +300,16 @@ export class Studio {
         const name = members?.[presenter ?? ""]?.name;
         if (isNews && name)
             this.notify(`${this.isPresenter ? "You are" : `${name} is`} presenting now.`);
+    }
+
+    // One's own camera, isolation and selection mean nothing on another model.
+    private noteModel(): void {
+        const { placed } = this.room;
+        const [before, now] = [this.modelSeen, placed && unpinned(placed.scene)];
+        this.modelSeen = now;
+        if (before === undefined || before === now) return;
+        void this.room.setOverlay(null);
+        this.select({});
     }
 
     private describeScene(): void {

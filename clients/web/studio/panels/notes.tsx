@@ -213,8 +213,13 @@ export function Notes(): ReactElement {
     const items = notes
         .map(([id, note], index) => ({ id, note, number: index + 1 }))
         .sort((a, b) => +a.note.resolved - +b.note.resolved || b.number - a.number);
+    // On a CPU, each picture of the usual size would take minutes.
+    const side = (): number | undefined => (room.device?.cpu ? Math.max(...room.size) : undefined);
     const exporter = notes.length > 0 && (
-        <Save name={`${state.name} - notes.html`} make={(signal) => room.exportNotes(signal)}>
+        <Save
+            name={`${state.name} - notes.html`}
+            make={(signal) => room.exportNotes(side(), signal)}
+        >
             Export
         </Save>
     );

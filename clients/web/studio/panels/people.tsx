@@ -48,7 +48,7 @@ function Person({ id, member }: Props): ReactElement {
     const studio = useStudio();
     const activity = useWatch((s) => activityOf(s, id));
     const isFinal = useWatch((s) => s.state.presence[id]?.final);
-    const selected = useWatch((s) => selectionText(s.state.presence[id]?.selection));
+    const selected = useWatch((s) => selectionText(s, s.state.presence[id]?.selection));
     const canPresent = useWatch(
         (s) => s.state.presenter !== id && (s.is("owner") || s.isPresenter),
     );

@@ -8,7 +8,8 @@ import { Dialog } from "../widgets/dialog";
 import { Segments } from "../widgets/layout";
 import { Save } from "../widgets/save";
 
-const WIDTHS = [1280, 1920, 3840, 7680].map((width) => [width, `${width} px`] as const);
+const SIDES = [640, 1920, 3840, 7680].map((side) => [side, `${side} px`] as const);
+const EXR_PIXEL_LIMIT = 2 ** 23;
 const SHAPES = [
     [0, "As shown"],
     [16 / 9, "16:9"],
@@ -34,10 +35,14 @@ export function Downloads({ snapshot, onClose }: Props): ReactElement {
     const snapshots = useWatch((s) => s.state.snapshots);
     const handlesFiles = useWatch((s) => s.state.you.handlesFiles);
     const [source, setSource] = useState(snapshot ?? studio.state.locked ?? "");
-    const [width, setWidth] = useState(room.device?.cpu ? 1280 : 3840);
+    const [side, setSide] = useState(room.device?.cpu ? 640 : 3840);
     const [shape, setShape] = useState<number>(0);
     const [isCutOut, setCutOut] = useState(false);
-    const size: Size = [width, Math.round(width / (shape || room.size[0] / room.size[1]))];
+    const aspect = shape || room.size[0] / room.size[1];
+    const size: Size = [
+        Math.round(side * Math.min(aspect, 1)),
+        Math.round(side / Math.max(aspect, 1)),
+    ];
     const stem = [studio.state.name, snapshots[source]?.name].filter(Boolean).join(" - ");
     const view = (): View => snapshots[source]?.view ?? currentView(studio);
     const picture = (format: "png" | "exr") => (signal: AbortSignal) =>
@@ -49,13 +54,16 @@ export function Downloads({ snapshot, onClose }: Props): ReactElement {
         );
     const json = (): Promise<Blob> =>
         Promise.resolve(new Blob([JSON.stringify(view(), null, 2), "\n"]));
+    const fitsExr = size[0] * size[1] <= EXR_PIXEL_LIMIT;
     const files = [
         ["png", "Picture", `PNG, ${size.join(" × ")}`, picture("png")],
         [
             "exr",
             "Layers",
-            "Linear EXR: beauty, raw, albedo, normal, depth, samples",
-            picture("exr"),
+            fitsExr
+                ? "Linear EXR: beauty, raw, albedo, normal, depth, samples"
+                : "An EXR has at most the pixels of 3840 × 2160. Choose a smaller size",
+            fitsExr ? picture("exr") : undefined,
         ],
         [
             "glb",
@@ -81,7 +89,7 @@ export function Downloads({ snapshot, onClose }: Props): ReactElement {
                     </option>
                 ))}
             </select>
-            <Segments label="Width" value={width} choices={WIDTHS} onChange={setWidth} />
+            <Segments label="Longer side" value={side} choices={SIDES} onChange={setSide} />
             <Segments label="Shape" value={shape} choices={SHAPES} onChange={setShape} />
             <label className="row">
                 <input type="checkbox" checked={isCutOut} onChange={() => setCutOut(!isCutOut)} />

@@ -1,7 +1,7 @@
 import { useEffect, useSyncExternalStore, type ReactElement } from "react";
 
 import { useStudio } from "../context";
-import { PANELS } from "../parts";
+import { PANELS, ROOM_PANELS } from "../parts";
 import { Stage } from "../stage/stage";
 import { Bar } from "./bar";
 import { Dock } from "./dock";
@@ -27,12 +27,16 @@ export function Shell(): ReactElement {
         return watchPage(studio);
     }, [studio]);
     const on = (side: string): typeof PANELS => PANELS.filter((panel) => panel.side === side);
+    // On a phone only the first few tabs are in sight.
+    const all = studio.is("editor")
+        ? PANELS
+        : [...ROOM_PANELS, ...PANELS.filter((panel) => !ROOM_PANELS.includes(panel))];
     return (
         <div className="shell">
             <Bar />
             {isWide && <Dock place="left" panels={on("left")} />}
             <Stage />
-            <Dock place={isWide ? "right" : "only"} panels={isWide ? on("right") : PANELS} />
+            <Dock place={isWide ? "right" : "only"} panels={isWide ? on("right") : all} />
         </div>
     );
 }

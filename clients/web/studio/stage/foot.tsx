@@ -31,7 +31,7 @@ function Following(): ReactElement {
                 icon="present"
                 onClick={() => navigator.follow()}
             >
-                {name ? `Follow ${name}` : "Back to the shared camera"}
+                {name ? `Follow ${name}` : leadsRoom ? "Back to presenting" : "Rejoin the others"}
             </Button>
         );
     return (
@@ -45,12 +45,13 @@ function Following(): ReactElement {
 }
 
 function Selections(): ReactElement {
+    const studio = useStudio();
     const { presence, members, you } = useWatch((s) => s.state);
     const own = useWatch((s) => s.local.selection);
     return (
         <ul className="selections grow" aria-label="Selections">
             {Object.entries(presence).map(([id, { selection }]) => {
-                const text = selectionText(id === you.id ? own : selection);
+                const text = selectionText(studio, id === you.id ? own : selection);
                 if (!text) return null;
                 return (
                     <li key={id} className="ellipsis" style={{ borderColor: members[id]?.color }}>

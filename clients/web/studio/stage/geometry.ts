@@ -5,16 +5,15 @@ import type { CSSProperties } from "react";
 
 import { along, clamp, DEGREE, dot } from "../../client/camera";
 
-// The field of view is vertical, so a picture narrower than this would cut the sides off what the
-// presenter shows.
-const ASPECTS = { least: 1, most: 2.4 };
+const ASPECTS = { least: 0.8, most: 2.4 };
 
-/** The largest picture that a box has room for. */
+/**
+ * The picture for a box. The field of view is vertical, so in a tall box the picture is a square,
+ * or it would cut the sides off what the presenter shows.
+ */
 export function fitPicture([width, height]: Size): Size {
-    return [
-        Math.floor(Math.min(width, height * ASPECTS.most)),
-        Math.floor(Math.min(height, width / ASPECTS.least)),
-    ];
+    const tall = width < height * ASPECTS.least ? width : height;
+    return [Math.floor(Math.min(width, tall * ASPECTS.most)), Math.floor(tall)];
 }
 
 function cross([a, b, c]: Vec3, [x, y, z]: Vec3): Vec3 {

@@ -6,6 +6,7 @@ import { useEffect, useRef, useState, type PointerEvent, type ReactElement } fro
 
 import { Gestures } from "../../element/gestures";
 import { useStudio, useWatch } from "../context";
+import { keysOf, type Model } from "../inspector/model";
 import type { Region, Studio, Tool } from "../studio";
 import { placedAt, pointIn, toCentre } from "./geometry";
 
@@ -18,11 +19,11 @@ const SETTINGS = {
 const SMALLEST_REGION = 0.02;
 const HOVER_PICK_GAP_MS = 60;
 
-function selectionOf(hit: Hit | null): Selection {
-    if (!hit) return {};
+function selectionOf(hit: Hit | null, model?: Model): Selection {
+    if (!hit || !model) return {};
     return {
-        node: hit.node ?? `#${hit.nodeIndex}`,
-        material: hit.material ?? `#${hit.materialIndex}`,
+        node: keysOf(model.nodes)[hit.nodeIndex],
+        material: keysOf(model.materials)[hit.materialIndex],
     };
 }
 
@@ -32,7 +33,7 @@ async function click(studio: Studio, at: Point): Promise<void> {
     if (hit === undefined || tool !== studio.local.tool) return;
     // A finger has no hover, so this is how it points.
     studio.room.point({ pointer: hit?.position ?? null });
-    if (!tool) studio.select(selectionOf(hit));
+    if (!tool) studio.select(selectionOf(hit, studio.local.scene as Model | undefined));
     else if (!tool.stays) studio.hold();
     tool?.onclick?.(hit, at);
 }
@@ -156,7 +157,7 @@ export function Input({ aspect }: { aspect: number }): ReactElement {
                 aria-label="The model. Use mouse, touch or arrow keys to move."
                 tabIndex={0}
             />
-            {(tool?.ondrag ?? tool?.onhover) && <ToolSurface key={tool?.id} tool={tool as Tool} />}
+            {(tool?.ondrag ?? tool?.onhover) && <ToolSurface key={tool.id} tool={tool} />}
         </div>
     );
 }

@@ -5,11 +5,21 @@ import type { Presence, Selection } from "@pathcast/viewer/rooms";
 import type { ReactElement } from "react";
 
 import { useStudio, useWatch } from "../context";
+import type { Model } from "../inspector/model";
 import { openNote } from "../panels/notes";
+import type { Studio } from "../studio";
 import { fromCentre, placedAt, project } from "./geometry";
 
-export function selectionText({ node, material, light }: Selection = {}): string {
-    return [light, node, material].filter(Boolean).join(" · ");
+/** A key is a name, or "#3" where a name is missing or shared. */
+export function selectionText(
+    { local }: Studio,
+    { node, material, light }: Selection = {},
+): string {
+    const model = local.scene as Model | undefined;
+    const nameOf = (key?: string, items: { name?: string | null }[] = []): string | undefined =>
+        (key?.startsWith("#") && items[Number(key.slice(1))]?.name) || key;
+    const names = [light, nameOf(node, model?.nodes), nameOf(material, model?.materials)];
+    return names.filter(Boolean).join(" · ");
 }
 
 export function Pins({ aspect }: { aspect: number }): ReactElement {

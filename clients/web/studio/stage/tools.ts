@@ -22,7 +22,10 @@ export function noteTool(studio: Studio): Tool {
         hint: "Choose a spot on the model for the note",
         stays: true,
         onclick: (hit) => {
-            if (!hit) return studio.notify("A note is pinned to the model. There is none there.");
+            if (!hit) {
+                studio.notify("That is the background. Choose a spot on the model.", "error");
+                return;
+            }
             studio.set({ draft: draftAt(studio, hit.position), note: undefined, tool: undefined });
             studio.openPanel("notes");
         },

@@ -57,7 +57,7 @@ export function useStill(view: View | undefined, size: Size, isUrgent = false): 
         return () => fetching.abort();
     }, [key]);
     useEffect(() => () => URL.revokeObjectURL(result.url ?? ""), [result.url]);
-    return { ...result, isCurrent: result.key === key };
+    return { ...result, isCurrent: !!key && result.key === key };
 }
 
 /** It is rendered only once it has been scrolled into sight. */
