@@ -95,7 +95,15 @@ static void gather_audience(struct party *party)
             session->adopted = session->newest;
         easel->is_shown |= viewer_is_shown(session);
     }
+    if (party->failed)
+        probes_refuse(party);
     easel->audience = easel->is_given_up ? (struct audience){0} : viewers_count(party);
+    easel->is_shown |= easel->audience.has_probes && !easel->audience.count; // no preview is needed
+}
+
+static bool is_wanted(const struct easel *easel)
+{
+    return easel->audience.count || easel->audience.has_probes;
 }
 
 // ---- Frames ----
@@ -379,9 +387,9 @@ struct wish easel_review(struct party *party, struct census *census)
     if (party->newest.subject.shot && !should_finish_pass(easel))
         adopt(party);
     gather_audience(party);
-    if (!easel->edit.subject.shot && easel->audience.count && !party->failed)
+    if (!easel->edit.subject.shot && is_wanted(easel) && !party->failed)
         party_refresh(party);
-    if (!easel->edit.subject.shot || !easel->audience.count)
+    if (!easel->edit.subject.shot || !is_wanted(easel))
         return (struct wish){.kind = WISH_SLEEP};
     if (easel->audience.full_size && !is_at_full_size(easel))
         easel->is_bound = false;
@@ -389,13 +397,15 @@ struct wish easel_review(struct party *party, struct census *census)
     double next_s = INFINITY;
     for (size_t i = 0; i < FINISH_KINDS && easel->is_bound; i++)
         next_s = fmin(next_s, easel_offer(party, easel->canvas->plates[i]));
-    if (!easel->audience.count)
+    if (!is_wanted(easel))
         return (struct wish){.kind = WISH_SLEEP};
 
     enum rank rank = rank_of(party);
     struct wish wish =
         needs_canvas(easel) ? wish_for_canvas(party, rank) : wish_for_frame(party, rank);
     wish.until_s = fmin(wish.until_s, next_s);
+    if (wish.kind != WISH_RUN && probes_ready(party))
+        wish = (struct wish){WISH_WAIT, .until_s = station->now_s};
     if (wish.kind != WISH_SLEEP)
         count_in(census, party, rank);
     wish.bid.owner = party;

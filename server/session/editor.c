@@ -2,7 +2,6 @@
 #include "render/pick.h"
 #include "session/state.h"
 
-// A point that is outside the screen stays outside the picture, to be refused there.
 static struct shot *aim(vec2 at, struct session *session, const struct request *request,
                         struct error *err)
 {
@@ -10,10 +9,8 @@ static struct shot *aim(vec2 at, struct session *session, const struct request *
     pthread_mutex_lock(&party->lock);
     party_catch_up(party);
     struct shot *shot = party_shot(party, session, err);
-    double share = fit_share(party->draft.format.size, session->size);
+    at[0] = fit_across(party->draft.format.size, session->size, request->at[0]);
     pthread_mutex_unlock(&party->lock);
-    float x = request->at[0];
-    at[0] = x >= 0 && x <= 1 ? (float)(0.5 + (x - 0.5) * share) : x;
     at[1] = request->at[1];
     return shot;
 }
@@ -63,6 +60,8 @@ static bool carry_out(struct session *session, const struct request *request, st
         return fail(err, "no view is open: send \"open\" first");
     if (request->type == REQUEST_PICK)
         return pick(session, request, err);
+    if (request->type == REQUEST_PROBE)
+        return probes_add(session, request, err);
     if (session->seat)
         return member_carry_out(session, request, err);
     return (request->room ? member_join : edit_alone)(session, request, err);

@@ -5,7 +5,7 @@
 #include "session/state.h"
 
 // A failure ends the session, so its screen need not be put right.
-static struct packet *pack(struct shipment *shipment, struct pool *pool)
+static struct packet *pack(struct shipment *shipment, struct pool *pool, bool *was_kept)
 {
     const struct picture *picture = &shipment->plate->picture;
     struct encoding encoding = shipment->rendition.encoding;
@@ -14,8 +14,9 @@ static struct packet *pack(struct shipment *shipment, struct pool *pool)
     if (shipment->regions
         && !screen_update(&shipment->screen, picture, encoding.quality, &changes, &err))
         return NULL;
-    return changes.is_whole ? plate_packet(shipment->plate, shipment->rendition, pool, &err)
-                            : packet_encode(picture, encoding, &changes, pool, &err);
+    return changes.is_whole
+               ? plate_packet(shipment->plate, shipment->rendition, pool, was_kept, &err)
+               : packet_encode(picture, encoding, &changes, pool, &err);
 }
 
 // Leaves no frame if memory is lacking.
@@ -73,12 +74,14 @@ static void encode(void *context)
 {
     struct session *leader = context;
     struct hub *hub = leader->hub;
-    struct packet *packet = pack(&leader->shipment, hub->encoders);
+    bool was_kept = false;
+    struct packet *packet = pack(&leader->shipment, hub->encoders, &was_kept);
     plate_release(leader->shipment.plate);
     for (struct session *session = leader; session; session = session->shipment.next)
         address(&session->shipment, packet);
 
     pthread_mutex_lock(&hub->lock);
+    hub->counters.encodings += !was_kept;
     for (struct session *session = leader; session; session = session->shipment.next)
         deliver(session, packet);
     pthread_mutex_unlock(&hub->lock);

@@ -148,6 +148,14 @@ void gallery_finish(struct gallery *gallery, struct canvas *canvas)
     drop_plates(canvas);
 }
 
+bool canvas_is_developed(const struct canvas *canvas)
+{
+    bool is_developed = canvas->print != NULL;
+    for (size_t i = 0; i < FINISH_KINDS; i++)
+        is_developed |= canvas->plates[i] != NULL;
+    return is_developed && !canvas->is_denoising;
+}
+
 void canvas_keep_plate(struct canvas *canvas, struct plate *plate)
 {
     struct plate **place = &canvas->plates[finish_kind(plate->finish)];

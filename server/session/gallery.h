@@ -68,5 +68,8 @@ bool gallery_begin(struct gallery *gallery, struct canvas **held, struct subject
 // Gives back the film of a canvas whose print has been filled.
 void gallery_finish(struct gallery *gallery, struct canvas *canvas);
 
+// Whether its film or print has been turned into a picture.
+bool canvas_is_developed(const struct canvas *canvas);
+
 // Takes over a reference.
 void canvas_keep_plate(struct canvas *canvas, struct plate *plate);

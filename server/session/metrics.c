@@ -93,6 +93,12 @@ static void print_counters(FILE *out, const struct counters *counters)
                                "Pictures that sessions took up, by where they came from.");
     for (size_t i = 0; i < SOURCE_COUNT; i++)
         fprintf(out, "%s{source=\"%s\"} %" PRIu64 "\n", name, sources[i], counters->pictures[i]);
+    print_one(out, "pathcast_paths_total", "counter", "Paths traced, stills apart.",
+              counters->paths);
+    print_one(out, "pathcast_developed_total", "counter", "Pictures developed for sessions.",
+              counters->plates);
+    print_one(out, "pathcast_encoded_total", "counter", "Payloads of frames encoded.",
+              counters->encodings);
     print_one(out, "pathcast_frames_total", "counter", "Frames sent.", counters->frames);
     print_one(out, "pathcast_stills_total", "counter", "Stills rendered.", counters->stills);
     print_one(out, "pathcast_sent_bytes_total", "counter", "Bytes of WebSocket messages sent.",

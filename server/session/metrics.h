@@ -25,6 +25,7 @@ enum { SOURCE_RENDERED, SOURCE_JOINED, SOURCE_CACHED, SOURCE_COUNT };
 
 struct counters {
     uint64_t frames, sent_bytes, stills, refused;
+    uint64_t paths, plates, encodings; // of sessions and guesses
     uint64_t pictures[SOURCE_COUNT];
     struct histogram first_frames, final_frames; // the time from an edit to each
 };

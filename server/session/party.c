@@ -155,7 +155,9 @@ bool party_wants_refresh(const struct party *party)
 {
     if (party->is_stale)
         PARTY_EACH (session, party)
-            if (!session_is_gone(session) && (party->room || !session->pacer.options.paused))
+            if (!session_is_gone(session)
+                && (party->room || !session->pacer.options.paused
+                    || !STAILQ_EMPTY(&session->inquiries)))
                 return true;
     return false;
 }
@@ -196,7 +198,7 @@ void party_sweep(struct party *party)
 {
     for (struct session *session = LIST_FIRST(&party->viewers), *next; session; session = next) {
         next = LIST_NEXT(session, in_party);
-        if (!session->closed || session->editing || session->encoding)
+        if (!session->closed || session->editing || session->encoding || session->probing)
             continue;
         remove_viewer(session);
         pool_submit(session->hub->workers, &session->disposal);

@@ -91,12 +91,14 @@ static bool make_room(struct plate *plate, size_t bytes)
 }
 
 struct packet *plate_packet(struct plate *plate, struct rendition rendition, struct pool *pool,
-                            struct error *err)
+                            bool *was_kept, struct error *err)
 {
     struct kept_rendition *kept = find_place(plate, rendition);
+    *was_kept = false;
     if (!kept)
         return encode(&plate->picture, rendition, pool, err);
     pthread_mutex_lock(&kept->lock);
+    *was_kept = kept->packet != NULL;
     struct packet *packet =
         kept->packet ? packet_retain(kept->packet) : encode(&plate->picture, rendition, pool, err);
     if (packet && !kept->packet && make_room(plate, packet_payload(packet).size))

@@ -70,4 +70,4 @@ void plate_release(struct plate *plate); // accepts NULL
 // A reference to a rendition's packet, which is made once while the plate has room for it. NULL on
 // failure.
 struct packet *plate_packet(struct plate *plate, struct rendition rendition, struct pool *pool,
-                            struct error *err);
+                            bool *was_kept, struct error *err);

@@ -122,6 +122,7 @@ static bool propose_shot(struct proposal *proposal, struct error *err)
     if (!dot)
         return false;
     proposal->draft.picture_key = shot_key(dot);
+    proposal->draft.display = shot_display(proposal->shot);
     shot_release(dot);
     cJSON *hotspots = shot_hotspots(proposal->shot, &proposal->draft.offer.shown, err);
     bool ok = hotspots
@@ -136,14 +137,12 @@ static bool is_same_json(const cJSON *a, const cJSON *b)
     return a == b || cJSON_Compare(a, b, true);
 }
 
-// For two views that were not made one from the other, and have one film.
-static enum view_effect effect_between(const struct view *a, const struct view *b)
+// For two drafts that have one film.
+static bool look_alike(const struct draft *a, const struct draft *b)
 {
     return view_display_equal(a->display, b->display)
-                   && is_same_json(json_member(a->document, "hotspots"),
-                                   json_member(b->document, "hotspots"))
-               ? VIEW_UNCHANGED
-               : VIEW_REDISPLAYED;
+           && is_same_json(json_member(a->offer.shown.document, "hotspots"),
+                           json_member(b->offer.shown.document, "hotspots"));
 }
 
 // An edit of `display` gets a shot too, since its picture may have left the cache.
@@ -154,6 +153,7 @@ static bool propose_at(struct proposal *proposal, struct format format, struct e
     enum view_effect *effect = &proposal->change.effect;
     draft->format = format;
     draft->picture_key = current->picture_key;
+    draft->display = current->display;
     char scene[ASSET_NAME_BYTES];
     if (!(proposal->room_view ? offer_room_view : offer_own_view)(proposal, err)
         || !catalog_listed_name(proposal->party->station->hub->catalog, ASSET_MODEL,
@@ -169,11 +169,8 @@ static bool propose_at(struct proposal *proposal, struct format format, struct e
 
     if (proposal->has_failed || draft->picture_key != current->picture_key)
         *effect = VIEW_RESTARTED;
-    else if (proposal->room_view)
-        *effect = effect_between(&current->offer.shown, &draft->offer.shown);
-    draft->lut = proposal->shot ? shot_display(proposal->shot).lut : current->lut;
-    if (*effect == VIEW_UNCHANGED && draft->lut != current->lut)
-        *effect = VIEW_REDISPLAYED;
+    else if (proposal->room_view || *effect == VIEW_UNCHANGED) // a LUT may have a new version
+        *effect = is_idle || look_alike(current, draft) ? VIEW_UNCHANGED : VIEW_REDISPLAYED;
     proposal->is_restarted = *effect == VIEW_RESTARTED || is_resized;
     draft->first_display =
         proposal->is_restarted ? draft->offer.shown.display : current->first_display;
@@ -209,7 +206,7 @@ static void publish_edit(struct proposal *proposal, bool is_news)
     struct subject subject = subject_of(proposal->shot, draft->format.size, draft->first_display);
     if (is_news || subject.key != edit->subject.key) {
         edit->number++;
-        edit->display = shot_display(proposal->shot);
+        edit->display = draft->display;
         edit->is_transparent = draft->offer.shown.background.mode == BACKGROUND_TRANSPARENT;
         edit->made_s = party->station->edited_s = clock_now_s();
         char *overtaken = edit->hotspots;

@@ -11,8 +11,8 @@
 
 static const double LARGEST_EXACT_INTEGER = 9007199254740991.0;
 
-static const char *const TYPE_NAMES[] = {"open",   "patch", "resize",  "ack",
-                                         "stream", "pick",  "overlay", NULL};
+static const char *const TYPE_NAMES[] = {"open", "patch", "resize",  "ack", "stream",
+                                         "pick", "probe", "overlay", NULL};
 static const char *const TYPE_FIELDS[][7] = {
     [REQUEST_OPEN] = {"type", "id", "view", "size", "stream", "room"},
     [REQUEST_PATCH] = {"type", "id", "view", "gesture", "serial"},
@@ -20,6 +20,7 @@ static const char *const TYPE_FIELDS[][7] = {
     [REQUEST_ACK] = {"type", "frame"},
     [REQUEST_STREAM] = {"type", "stream"},
     [REQUEST_PICK] = {"type", "id", "at"},
+    [REQUEST_PROBE] = {"type", "id", "at"},
     [REQUEST_OVERLAY] = {"type", "id", "view"},
 };
 // All but the last are booleans.
@@ -118,11 +119,16 @@ static bool read_view(struct request *request, struct error *err)
     return cJSON_IsObject(request->view) || fail(err, "view must be an object");
 }
 
+static bool is_share(const cJSON *item)
+{
+    return cJSON_IsNumber(item) && item->valuedouble >= 0 && item->valuedouble <= 1;
+}
+
 static bool read_point(struct request *request, struct error *err)
 {
     const cJSON *at = field(request, "at");
-    if (!cJSON_IsArray(at) || cJSON_GetArraySize(at) != 2 || !cJSON_IsNumber(at->child)
-        || !cJSON_IsNumber(at->child->next))
+    if (!cJSON_IsArray(at) || cJSON_GetArraySize(at) != 2 || !is_share(at->child)
+        || !is_share(at->child->next))
         return fail(err, "at must be [x, y], each from 0 to 1");
     request->at[0] = (float)at->child->valuedouble;
     request->at[1] = (float)at->child->next->valuedouble;
@@ -185,6 +191,7 @@ static bool read_fields(struct request *request, struct error *err)
     case REQUEST_RESIZE:
         return read_size(request, err);
     case REQUEST_PICK:
+    case REQUEST_PROBE:
         return read_point(request, err);
     default:
         return read_frame(request, err);

@@ -11,6 +11,7 @@ enum request_type {
     REQUEST_ACK,
     REQUEST_STREAM,
     REQUEST_PICK,
+    REQUEST_PROBE,
     REQUEST_OVERLAY,
     REQUEST_ROOM, // the room checks these two
     REQUEST_SIGNAL,

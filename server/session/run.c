@@ -131,6 +131,7 @@ static void learn_costs(struct station *station, const struct step *step,
 {
     struct progress *progress = &step->canvas->progress;
     station->device_s[step->rank] += task->device_s;
+    station->hub->counters.paths += task->paths_traced;
     if (step->payer)
         fading_add(&step->payer->easel.used, task->device_s, station->now_s);
     if (!task->paths_traced)
@@ -167,6 +168,7 @@ static void finish_step(struct station *station, const struct step *step,
         gallery_finish(&station->gallery, canvas);
     if (!step->plate || !canvas->samples)
         return;
+    station->hub->counters.plates++;
     step->plate->samples = canvas->samples;
     step->plate->progress =
         canvas->print ? 1 : fmin(film_status(canvas->film, station->final_samples).progress, 0.99);

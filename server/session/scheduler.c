@@ -90,6 +90,7 @@ void *scheduler_run(void *context)
     struct round round;
     pthread_mutex_lock(&station->hub->lock);
     for (;;) {
+        probes_answer(station); // before the next edit is adopted, or a drag would leave no chance
         gather_bids(&round, station);
         if (station->hub->stopping && station->hub->party_count + station->still_count == 0
             && !station->scout.is_out)

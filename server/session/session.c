@@ -39,6 +39,7 @@ struct session *session_open(struct hub *hub, struct access_grant grant,
                                 .listener = listener,
                                 .edit_task = {.run = editor_run, .context = session},
                                 .disposal = {.run = session_destroy, .context = session},
+                                .inquiries = STAILQ_HEAD_INITIALIZER(session->inquiries),
                                 .requests_end = &session->requests,
                                 .messages_end = &session->messages};
     if (join_hub(session, err))
@@ -98,6 +99,8 @@ void session_destroy(void *context)
         request_destroy(session_take_request(session));
     while (session->messages)
         message_destroy(dequeue_message(session));
+    while (!STAILQ_EMPTY(&session->inquiries))
+        probes_drop(session);
     screen_clear(&session->shipment.screen);
     cJSON_Delete(session->overlay);
     free(session);

@@ -36,8 +36,8 @@ struct draft {
     uint64_t room_seq; // of that view
     uint64_t scene_key;
     uint64_t picture_key; // of its shot, at no size in particular
-    uint64_t lut;         // the identity of its LUT, which a new version changes
     struct format format;
+    struct view_display display;       // its shot's
     struct view_display first_display; // at the last restart
 };
 
@@ -45,6 +45,7 @@ struct draft {
 struct audience {
     uint32_t count;
     bool full_size, background; // all have asked for that
+    bool has_probes;            // of any viewer, owed a frame or not
     double link_pixels;         // the largest first frame that any could use
 };
 
@@ -104,6 +105,14 @@ struct shipment {
     struct message *frame;
 };
 
+// A `probe` that waits for a picture.
+struct inquiry {
+    STAILQ_ENTRY(inquiry) link;
+    struct message_id id;
+    vec2 at;
+    uint64_t revision; // the earliest that may answer it
+};
+
 struct session {
     struct hub *hub;
     struct access_grant grant;
@@ -126,13 +135,15 @@ struct session {
     LIST_ENTRY(session) in_party, in_claims;
     struct request *requests, **requests_end;
     struct message *messages, **messages_end;
-    size_t backlog_bytes; // of both queues, frames apart: credit bounds those
+    STAILQ_HEAD(, inquiry) inquiries;
+    size_t backlog_bytes; // of these queues, frames apart: credit bounds those
     struct revision newest;
     struct revision adopted; // that of the easel's edit; number 0 if that is from before it came
     uint64_t shown_revision; // of the last frame queued
     struct pacer pacer;
     bool is_misplaced;      // its room's assets may have changed, or the party that suits it
     bool editing, encoding; // a worker or an encoder has the session
+    bool probing;           // or a scheduler its first inquiry
     bool broken, dismissed, closed;
 };
 
@@ -297,7 +308,7 @@ void member_report(const struct session *session);
 // These need no lock.
 struct room_host member_host(struct hub *hub);
 bool member_join(struct session *session, const struct request *request, struct error *err);
-// Any request but a `pick`, of a session that has a seat.
+// Any request but a `pick` or a `probe`, of a session that has a seat.
 bool member_carry_out(struct session *session, const struct request *request, struct error *err);
 
 // ---- viewer.c ----
@@ -345,6 +356,17 @@ double easel_offer(struct party *party, struct plate *plate);
 void easel_fail(struct party *party, const struct error *err);
 // Lets go of the canvas and the shot, so that a sleeping party keeps no scene loaded.
 void easel_put_away(struct party *party);
+
+// ---- probes.c ----
+
+// It takes the lock itself.
+bool probes_add(struct session *session, const struct request *request, struct error *err);
+void probes_drop(struct session *session); // the first
+void probes_refuse(struct party *party);
+// A viewer whose first inquiry can be answered now, or NULL.
+struct session *probes_ready(const struct party *party);
+// Answers one of each party's. It lets go of the lock meanwhile.
+void probes_answer(struct station *station);
 
 // ---- run.c ----
 

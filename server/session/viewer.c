@@ -19,6 +19,7 @@ struct audience viewers_count(const struct party *party)
 {
     struct audience audience = {.full_size = true, .background = true};
     PARTY_EACH (session, party) {
+        audience.has_probes |= !STAILQ_EMPTY(&session->inquiries);
         if (!is_waiting(session))
             continue;
         const struct pacer *pacer = &session->pacer;
@@ -30,6 +31,8 @@ struct audience viewers_count(const struct party *party)
                  (double)pacer_motion_pixels(pacer)
                      / fit_share(party->easel.edit.subject.size, session->adopted.size));
     }
+    audience.full_size &= audience.count > 0;
+    audience.background &= audience.count > 0;
     return audience;
 }
 

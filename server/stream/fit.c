@@ -11,6 +11,10 @@
 
 enum { BLOCK_SIDE = 16, RGBA_BYTES = 4 };
 
+// Of the picture's width. A frame below its screen's size is passing, and is stretched anyway, so
+// screens of nearly one aspect get the same.
+static const double SHARE_STEPS = 128;
+
 static uint32_t whole_pixels(double length)
 {
     return (uint32_t)fmax(round(length), 1);
@@ -21,13 +25,23 @@ double fit_share(uvec2 whole, uvec2 screen)
     return fmin(size_aspect(screen) / size_aspect(whole), 1);
 }
 
+float fit_across(uvec2 whole, uvec2 screen, float x)
+{
+    return (float)(0.5 + (x - 0.5) * fit_share(whole, screen));
+}
+
 struct fit fit_of(uvec2 source, uvec2 whole, uvec2 screen, uint32_t height)
 {
     if (height == source.y && size_equal(screen, whole))
         return (struct fit){0, source.x, source};
-    uvec2 size = {whole_pixels(size_aspect(screen) * height), height};
+    double share = fit_share(whole, screen);
+    uvec2 size = screen;
+    if (height < screen.y) {
+        share = round(share * SHARE_STEPS) / SHARE_STEPS;
+        size = (uvec2){MIN(whole_pixels(share * size_aspect(whole) * height), screen.x), height};
+    }
     // Resampling by one column would blur all of them; otherwise the margins are made equal.
-    uint32_t margin = (uint32_t)round(source.x * (1 - fit_share(whole, screen)) / 2);
+    uint32_t margin = (uint32_t)round(source.x * (1 - share) / 2);
     uint32_t width =
         height == source.y ? MIN(size.x, source.x) : source.x - 2 * MIN(margin, (source.x - 1) / 2);
     return (struct fit){(source.x - width) / 2, width, size};

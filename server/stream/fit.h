@@ -10,8 +10,8 @@ struct fit {
 };
 
 // `source` shows at some scale a picture of `whole`, which is no narrower than `screen`. The result
-// has `height` rows, at most those of the source and of the screen. It is within half a source
-// pixel of what the screen would see by itself.
+// has `height` rows, at most those of the source and of the screen. At the screen's size it is
+// within half a source pixel of what the screen would see by itself.
 struct fit fit_of(uvec2 source, uvec2 whole, uvec2 screen, uint32_t height);
 
 static inline bool size_equal(uvec2 a, uvec2 b)
@@ -31,6 +31,9 @@ static inline double size_aspect(uvec2 size)
 
 // The share of the picture's width that the screen sees.
 double fit_share(uvec2 whole, uvec2 screen);
+
+// Where a point from 0 to 1 across the screen is across the picture.
+float fit_across(uvec2 whole, uvec2 screen, float x);
 
 // Makes a picture in the host's own memory, whose first plane goes to free() even after a failure.
 // YUV gives either YUV format; RGB8 and RGBA8 give their own, with no padding.

@@ -148,6 +148,17 @@ struct message *message_picked(const struct message_id *id, cJSON *hit)
     return wrap_text(print_object(object, ok));
 }
 
+struct message *message_probed(const struct probed *probed, cJSON *probe)
+{
+    cJSON *object = cJSON_CreateObject();
+    bool ok = add_item(object, "probe", probe) && cJSON_AddStringToObject(object, "type", "probed")
+              && add_id(object, "id", probed->id)
+              && cJSON_AddNumberToObject(object, "revision", (double)probed->revision)
+              && cJSON_AddNumberToObject(object, "samples", probed->samples)
+              && cJSON_AddBoolToObject(object, "final", probed->final);
+    return wrap_text(print_object(object, ok));
+}
+
 struct message *message_applied(const struct answer *answer)
 {
     cJSON *object = answer_describe(answer);

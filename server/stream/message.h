@@ -50,6 +50,14 @@ struct answer {
     bool on_cpu;
 };
 
+// Which picture a probe has read.
+struct probed {
+    const struct message_id *id;
+    uint64_t revision;
+    uint32_t samples;
+    bool final;
+};
+
 struct frame_header {
     uint64_t frame;
     struct revision revision;
@@ -69,6 +77,7 @@ struct message *message_opened(const struct answer *answer);
 struct message *message_applied(const struct answer *answer);
 struct message *message_changed(const struct answer *answer);
 struct message *message_picked(const struct message_id *id, cJSON *hit);             // deletes it
+struct message *message_probed(const struct probed *probed, cJSON *probe);           // deletes it
 struct message *message_error(const struct message_id *id, const struct error *err); // id or NULL
 struct message *message_progress(const struct message_id *id, const char *stage);
 struct message *message_text(const char *text, size_t size);

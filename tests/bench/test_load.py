@@ -14,12 +14,13 @@ def test_every_kind_of_scenario_prints_its_figures(binary, tmp_path, sail_gltf):
     model = tmp_path / "sail.gltf"
     model.write_text(sail_gltf)
     command = [sys.executable, Path(__file__).with_name("load"), binary, model, "--small"]
-    command += ["--only", "drag", "rest", "phone", "--time-scale", "0.2", "--resters", "4"]
+    command += ["--only", "room", "drag", "rest", "phone", "--time-scale", "0.2", "--resters", "4"]
     command += ["--size", "48x32", "--phone-size", "33x48", "--judged", "1", "--processes", "2"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stderr
     figures = dict(re.findall(r"^  (.+): +(.+)$", done.stdout, re.MULTILINE))
     assert figures["sent meanwhile, pings apart"] == "0 messages, 0 bytes"
+    assert figures["members"] == "4" and "inf" not in figures["any edit to a member's frame"]
     # These two are the phone's, which came last.
     assert float(re.search(r"median ([\d.]+)", figures["patch to its own frame"])[1]) > 60
     assert 20 < float(figures["PSNR while dragging"].split()[1]) < 70

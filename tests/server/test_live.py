@@ -24,6 +24,25 @@ def test_a_pick_sees_the_view_after_the_requests_before_it(server):
     assert after == {"type": "picked", "id": "after", "hit": None}
 
 
+@pytest.mark.parametrize("paused", [False, True])
+def test_a_probe_waits_for_a_picture_of_the_requests_before_it(server, paused):
+    sky = {"background": "environment", "floor": {"mode": "none"}, "display": {"exposure": -2}}
+    with server.connect() as client:
+        client.open(FRONT | sky, paused=paused)
+        for level in 3 + paused, 5 + paused:
+            client.send(type="patch", view={"environment": {"map": "uniform", "intensity": level}})
+            client.send(type="probe", id="sky", at=[0.02, 0.02])
+            applied, probed = client.reply(), client.reply()
+            assert (probed["id"], probed["revision"]) == ("sky", applied["revision"])
+            assert probed["probe"]["value"] == pytest.approx([level] * 3, rel=0.01)
+        client.socket.send('{"type": "probe", "at": [2, 0]}')
+        assert "from 0 to 1" in client.reply()["message"]
+        client.patch({"render": {"region": [0.5, 0.5, 1, 1]}})
+        assert client.ask(type="probe", at=[0.1, 0.1])["probe"] is None
+        client.send(type="patch", view=BEHIND)
+        client.send(type="probe", at=[0.5, 0.5])  # and leaves before the answer
+
+
 def test_each_frame_has_the_hotspots_of_its_own_camera(server):
     hotspots = {"tag": {"position": [0.4, 0.4, 0.2], "normal": [0, 0, 1]}}
     with server.connect() as client:

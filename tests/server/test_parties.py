@@ -3,6 +3,9 @@
 import contextlib
 import io
 import json
+import os
+import random
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -74,14 +77,16 @@ def meeting(server, view):
     room = {"id": made["id"], "key": made["key"], "name": "Ada"}
     with contextlib.ExitStack() as stack:
         yield lambda size, **stream: Member(
-            stack.enter_context(server.connect()), room, size, **stream
+            stack.enter_context(server.connect(max_queue=None)), room, size, **stream
         )
 
 
 @pytest.fixture(scope="module")
-def quiet_server(binary, models):
+def quiet_server(binary, models, tmp_path_factory):
     """Nothing else moves its counters."""
-    with Server(binary, models, "--samples", 8) as running:
+    with Server(
+        binary, models, "--samples", 8, "--data", tmp_path_factory.mktemp("data")
+    ) as running:
         yield running
 
 
@@ -94,6 +99,10 @@ def join(quiet_server):
 
 def pixels(frame):
     return np.asarray(Image.open(io.BytesIO(frame.jpeg)).convert("RGB"), dtype=float)
+
+
+def middle(frame):
+    return pixels(frame)[frame["height"] // 2, frame["width"] // 2, 1]
 
 
 def psnr_db(a, b):
@@ -128,6 +137,44 @@ def test_followers_of_like_aspect_share_a_film_and_each_sees_its_own_picture(qui
         assert spot["x"] == pytest.approx(own["hotspots"]["tag"]["x"], abs=1e-4)
         hit = member.ask(type="pick", at=[spot["x"], spot["y"]])["hit"]
         assert hit["position"] == pytest.approx([0.7, 0.4, 0], abs=0.01)
+
+
+def test_the_device_does_no_more_for_twelve_followers_than_for_one(quiet_server, join):
+    names = "paths", "developed", "encoded", "frames"
+
+    def work_for(members, color):
+        for member in members:
+            member.final()
+        before = quiet_server.metrics()
+        for view in (
+            {"materials": {"#0": {"baseColor": color}}},
+            {"display": {"exposure": color[0]}},
+        ):
+            seq = members[0].patch(view)["seq"]
+            for member in members:
+                member.final(seq)
+        after = quiet_server.metrics()
+        return [after[key := f"pathcast_{name}_total"] - before[key] for name in names]
+
+    members = [join([96, 64])]
+    paths, *_ = work_for(members, [0.2, 0.1, 0.1])
+    members += [join([96 - 3 * step, 64 - 2 * step]) for step in range(1, 12)]
+    more_paths, developed, encoded, frames = work_for(members, [0.21, 0.1, 0.1])
+    assert more_paths <= 1.05 * paths  # a run may pass the limit of samples by a little
+    assert developed <= 6  # at 1, 2, 4 and 8 samples, finished, and under the new exposure
+    # First frames come in three sizes, which saves up to 17 unless the links' qualities differ.
+    assert encoded <= frames - len(members)
+
+
+def test_a_probe_reads_the_pixel_that_each_member_points_at(quiet_server, join):
+    wide, narrow = join([96, 64]), join([41, 32], paused=True)
+    red = {"materials": {"#0": {"baseColor": [0.5, 0.25, 0]}}, "display": {"channel": "albedo"}}
+    tag = {"hotspots": {"tag": {"position": [0.8, 0.25, 0.01]}}}
+    spot = wide.final(wide.patch(red | tag)["seq"])["hotspots"]["tag"]
+    across = 0.5 + (spot["x"] - 0.5) * (96 / 64) / (41 / 32)
+    on_sail = wide.ask(type="probe", id=1, at=[spot["x"], spot["y"]])
+    assert on_sail["final"] and on_sail["probe"]["value"] == pytest.approx([0.5, 0.25, 0], abs=0.05)
+    assert narrow.ask(type="probe", at=[across, spot["y"]])["probe"] == on_sail["probe"]
 
 
 def test_the_automatic_camera_frames_the_narrowest_screen(quiet_server):
@@ -236,6 +283,61 @@ def test_a_lossless_final_frame_is_the_png_of_the_same_picture(client):
     client.patch({"background": "#123456"})
     assert pixels(client.final())[0, 0].tolist() == [0x12, 0x34, 0x56]
     assert "parts" not in client.frames[-2].header and client.is_silent(0.1)
+
+
+def test_a_new_version_of_a_lut_reaches_everyone_without_a_new_film(quiet_server):
+    def upload(level):
+        text = f"LUT_1D_SIZE 2\n{level} {level} {level}\n{level} {level} {level}\n"
+        assert send(quiet_server, "PUT", "/v1/luts/flat", text.encode()).status == 200
+
+    upload(0.2)
+    view = FRONT | {"display": {"lut": "flat"}}
+    with meeting(quiet_server, view) as join, quiet_server.connect() as lone:
+        members = [join([48, 32]), join([36, 24])]
+        lone.open(view)
+        assert [round(middle(each.final()) / 255, 1) for each in (lone, *members)] == [0.2] * 3
+        rendered = quiet_server.metrics()[RENDERED]
+        upload(0.6)
+        assert lone.reply()["type"] == "changed"
+        finals = lone.final(), *(member.final(revision=2) for member in members)
+        assert [round(middle(frame) / 255, 1) for frame in finals] == [0.6] * 3
+        assert quiet_server.metrics()[RENDERED] == rendered
+
+
+def test_members_who_do_everything_at_once_end_with_the_last_edit(quiet_server, join):
+    def play(seed):
+        dice = random.Random(seed)
+        sizes = [[48, 32], [45, 32], [36, 24], [32, 32], [16, 32]]
+        member = join(dice.choice(sizes))
+        for _ in range(int(os.environ.get("PARTY_STEPS", "25"))):
+            level, flag = dice.random(), dice.random() < 0.4
+            message = dice.choice(
+                [
+                    {"type": "patch", "view": {"display": {"exposure": level}}},
+                    {"type": "patch", "view": {"environment": {"rotation": level}}},
+                    {"type": "undo"},
+                    {"type": "overlay", "view": ASIDE if flag else None},
+                    {"type": "resize", "size": dice.choice(sizes)},
+                    {"type": dice.choice(["pick", "probe"]), "at": [level, 0.5]},
+                    {"type": "stream", "stream": {dice.choice(["paused", "fullSize"]): flag}},
+                    {"type": "point", "pointer": [level, 0]},
+                ]
+            )
+            member.send(**message)
+            if level < 0.1:
+                member.socket.close_socket()
+                member = join(dice.choice(sizes))
+            elif message["type"] not in ("stream", "point"):
+                assert (reply := member.reply())["type"] != "error", reply
+        member.send(type="stream", stream={"paused": False})
+        member.look(None)
+        member.ask(type="resize", size=[48, 32])
+        return member
+
+    with ThreadPoolExecutor(6) as pool:
+        members = list(pool.map(play, range(6)))
+    seq = members[0].patch(RED)["seq"]
+    assert len({member.final(seq).jpeg for member in members}) == 1
 
 
 def test_an_ejected_member_is_told_and_sent_nothing_more(join):

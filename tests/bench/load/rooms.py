@@ -15,6 +15,14 @@ from visitor import MOVES_PER_S, Visitor
 
 COLORS = "#aa3311", "#11aa33", "#3311aa", "#aaaa11"
 SMALLEST = 0.4  # of the presenter's height
+WORK = {
+    "seconds of the device": DEVICE_SECONDS,
+    "paths traced": "pathcast_paths_total",
+    "pictures developed": "pathcast_developed_total",
+    "payloads encoded": "pathcast_encoded_total",
+    "frames sent": "pathcast_frames_total",
+    "seconds of the processor": "process_cpu_seconds_total",
+}
 LAST_EDIT = {"display": {"toneMap": "agx"}}
 
 
@@ -67,7 +75,7 @@ def waits_s(presenter, record, ids):
 
 
 def play(options, count):
-    """The members' records, and the seconds of the device and of the processor."""
+    """The members' records, and the server's work."""
     with serving(options, "--prerender", 0) as server:
         scene = run(options, warm_up(options, server)).scene
         room = server.post("/v1/rooms", {})
@@ -79,8 +87,8 @@ def play(options, count):
         before = asyncio.to_thread(server.metrics)
         outcomes, before = gather(options, server.port, count, act, [0], before, kind)
         after = server.metrics()
-    names = DEVICE_SECONDS, "process_cpu_seconds_total"
-    return without_refusals(outcomes), *(total(after, n) - total(before, n) for n in names)
+    work = {name: total(after, metric) - total(before, metric) for name, metric in WORK.items()}
+    return without_refusals(outcomes), work
 
 
 def decoding_s(frame):
@@ -91,8 +99,8 @@ def decoding_s(frame):
 
 def room(options):
     """Followers of one aspect and many sizes, against a presenter alone."""
-    _, alone_s, alone_cpu_s = play(options, 1)
-    records, device_s, cpu_s = play(options, options.followers)
+    _, alone = play(options, 1)
+    records, work = play(options, options.followers)
     presenter = records[0]
     (drag,), ids = presenter.drags, sorted(presenter.seqs)
     kinds = {
@@ -114,6 +122,6 @@ def room(options):
         "new views a second in the drag",
         [len({f.header["seq"] for f in each}) / (drag.end_s - drag.start_s) for each in moving],
     )
-    show("device time", f"{device_s:.2f} s, {device_s / alone_s:.2f} times one's {alone_s:.2f} s")
-    show("the server's processor time", f"{cpu_s:.2f} s, and {alone_cpu_s:.2f} s for one")
+    for name, amount in work.items():
+        show(name, f"{amount / alone[name]:.2f} times one's ({amount:.6g} and {alone[name]:.6g})")
     show_times("the generator's own lateness", presenter.lateness_s)
