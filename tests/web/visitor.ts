@@ -40,8 +40,14 @@ const POLL_MS = 50;
 const STROKE_STEPS = 4;
 
 export function launch(): Promise<Browser> {
-    const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-    const args = ["--disable-gpu", "--host-resolver-rules=MAP *.example 127.0.0.1"];
+    // The whole browser spends over a second of CPU on the window around each page.
+    const find = "command -v chromium-headless-shell || command -v chromium";
+    const executablePath = execFileSync("sh", ["-c", find]).toString().trim();
+    const args = [
+        "--disable-gpu",
+        "--disable-software-rasterizer",
+        "--host-resolver-rules=MAP *.example 127.0.0.1",
+    ];
     return chromium.launch({ executablePath, args, timeout: PATIENCE_MS });
 }
 
