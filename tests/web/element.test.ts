@@ -359,6 +359,33 @@ await test("a share link and a download hold the visitor's view", async (t) => {
     ]);
 });
 
+await test("a link from a wide screen crops nothing on a tall one, and the reverse", async (t) => {
+    const shaped = (width: number, attributes: string) =>
+        tag(`${attributes} scene="bare" max-pixels="1200" style="width: ${width}px; height: 200px"`);
+    const [wide, tall] = [await shop.visit(t, shaped(300, "")), await shop.visit(t, shaped(100, ""), PHONE)];
+    const [[, , near = 0], [, , far = 0]] = [await orbitOf(wide), await orbitOf(tall)];
+    assert.ok(far > 2 * near);
+    const share = ({ page }: Visitor) =>
+        page.evaluate(async () => {
+            viewer.cameraOrbit = "10deg auto 84%";
+            return (await viewer.share()).id;
+        });
+    const [fromWide, fromTall] = [await share(wide), await share(tall)];
+    await tall.page.goto(shop.site.page(shop.server.url, shaped(100, `link="${fromWide}"`)));
+    assertNear(await orbitOf(tall), [10, 75, 0.8 * far], 0.01);
+
+    // This page's layout settles only once the product has come, and before its picture.
+    let release = (): void => undefined;
+    const held = new Promise<void>((resolve) => (release = resolve));
+    await wide.page.route("**/still.jpg*", (route) => held.then(() => route.continue()));
+    await wide.page.goto(shop.site.page(shop.server.url, shaped(100, `link="${fromTall}"`)));
+    await until("the product", () => wide.page.evaluate(() => !!viewer.product));
+    await wide.page.evaluate(() => (viewer.style.width = "300px"));
+    await until("the new framing", async () => (await wide.heard("camera-change")).length > 0);
+    release();
+    assertNear(await orbitOf(wide), [10, 75, 0.8 * near], 0.01);
+});
+
 await test("a bad change is undone alone, with or without a stream", async (t) => {
     const visitor = await shop.visit(t, tag(`variant-name="Plan" camera-orbit="30m" exposure="2"`));
     await visitor.finished();

@@ -152,10 +152,11 @@ export class Steering implements Moves {
         const scale = poseOf(home.placed).radius / poseOf(this.home.placed).radius;
         this.home = home;
         if (this.isAtStart) return void this.goHome();
-        const isOwn = this.feed.edits.wanted.view.camera?.position;
+        const { camera } = this.feed.edits.wanted.view;
+        // The pose follows a link's camera only once its picture has come.
+        const own = this.isMoving ? this.goal : poseOf({ ...home.placed, ...camera });
         // A steered camera keeps its share of the framing, so turning a phone crops nothing.
-        if (isOwn && scale !== 1)
-            void this.place({ ...this.goal, radius: this.goal.radius * scale });
+        if (camera?.position && scale !== 1) void this.place({ ...own, radius: own.radius * scale });
         else this.updateLimits();
     }
 

@@ -10,6 +10,7 @@ import { ATTRIBUTES, PROPERTIES, Reflecting } from "./attributes.js";
 import { Driver } from "./driver.js";
 import type { Listen } from "./events.js";
 import { mapPose } from "./limits.js";
+import { saveLink } from "./links.js";
 import { encode } from "./picture.js";
 import type { State } from "./status.js";
 import { vector3D, type Vector3D } from "./units.js";
@@ -136,7 +137,8 @@ export class PathcastViewer extends Reflecting {
     }
 
     share(): Promise<Link> {
-        return this.#driver.withVisit((visit) => visit.client.share(visit.portableView()));
+        return this.#driver.withVisit((visit) =>
+            saveLink(visit.client, visit.portableView(), visit.feed.edits.wanted.size));
     }
 
     toBlob({ mimeType = "", qualityArgument, width, height }: BlobOptions = {}): Promise<Blob> {

@@ -10,6 +10,7 @@ import type { Options, Patch, Size, View } from "../client/protocol.js";
 import { persist } from "../client/retry.js";
 import { LOOKS, type Attributes } from "./attributes.js";
 import { Feed, withoutHotspots, type FeedListener } from "./feed.js";
+import { openLink } from "./links.js";
 import { DATA_SAVER, PIXEL_BUDGETS, pictureSize } from "./resolution.js";
 import type { Screen } from "./screen.js";
 import { Steering, type ChangeSource, type Stand } from "./steering.js";
@@ -45,11 +46,12 @@ export async function fetchOpening(
     view: View,
     box: Size,
 ): Promise<Opening> {
-    const linked = link ? await client.link(link) : undefined;
+    const size = pictureSize(box, 1, PIXEL_BUDGETS.gpu);
+    const linked = link ? await openLink(client, link, size) : undefined;
     const name = linked?.scene ?? (scene || view.scene) ?? (await client.sceneNames())[0] ?? "";
     const base = { ...view, scene: name };
     const [description, described] = await Promise.all([
-        client.describe(base, pictureSize(box, 1, PIXEL_BUDGETS.gpu)),
+        client.describe(base, size),
         client.scene(name),
     ]);
     return { client, scene: described, base, description, linked };
