@@ -237,16 +237,14 @@ await test("attributes mean what they do in model-viewer", async (t) => {
     assertNear(await orbitOf(visitor), [0.5 / DEGREE, 60, 6.4], 0.01);
     const view = await page.evaluate(() => viewer.currentView);
     assert.deepEqual(
-        [view.display, view.variant, view.camera?.fov],
-        [{ exposure: -2 }, "Plain", 40],
+        [view.display, view.options, view.camera?.fov],
+        [{ exposure: -2 }, { finish: "plain" }, 40],
     );
     assert.equal(visitor.urls.filter(({ pathname }) => pathname.endsWith(".jpg")).length, 1);
     assert.deepEqual(
         await page.evaluate(() => [viewer.availableVariants, String(viewer.getCameraTarget())]),
         [["Plain"], "0m 0.5m 0m"],
     );
-
-    assert.equal((await visitor.heard("options-change")).at(-1)?.options.finish, "plain");
 
     await page.evaluate(() => (viewer.maxCameraOrbit = "10deg auto 5m"));
     assertNear(await orbitOf(visitor), [10, 60, 5], 0.01);
@@ -275,6 +273,23 @@ await test("attributes mean what they do in model-viewer", async (t) => {
     assert.deepEqual(material, { name: "paint", index: 0 });
     assertNear(point.map(Number), [-1.5, 0.5, 0.5, 1], 0.01);
     assert.deepEqual([visitor.sockets.opened, await visitor.heard("error")], [0, []]);
+});
+
+await test("a variant makes its choice at once, and never outlives it", async (t) => {
+    const visitor = await shop.visit(t, tag(`variant-name="Plain"`));
+    const sample = seen([0.5, 2.25, 0.5]);
+    await visitor.finished();
+    await assertHue(visitor, "grey", sample);
+    await show(visitor, { options: { finish: "printed" } });
+    await assertHue(visitor, "red", sample);
+    await visitor.page.evaluate(() => {
+        viewer.variantName = "Plain";
+        viewer.variantName = null;
+    });
+    assert.deepEqual(
+        (await visitor.heard("options-change")).map(({ options }) => options.finish),
+        ["plain", "printed", "plain", "printed"],
+    );
 });
 
 await test("mouse and keys move a damped camera, and leave the page its wheel", async (t) => {

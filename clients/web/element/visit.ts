@@ -9,6 +9,7 @@ import { optionsFault, resolveOptions, type Scene } from "../client/product.js";
 import type { Options, Patch, Size, View } from "../client/protocol.js";
 import { persist } from "../client/retry.js";
 import { LOOKS, type Attributes } from "./attributes.js";
+import { patched, selectedBy } from "./choices.js";
 import { Feed, withoutHotspots, type FeedListener } from "./feed.js";
 import { openLink } from "./links.js";
 import { DATA_SAVER, PIXEL_BUDGETS, pictureSize } from "./resolution.js";
@@ -34,11 +35,6 @@ export interface VisitListener extends Omit<FeedListener, "assetsChanged" | "res
 
 const SPIN: Units = { ...ANGLE, "%": Math.PI / 3200 };
 const RESHAPE_WAIT_MS = 100;
-
-function unchosen(view: View, options: Options): Options {
-    const chosen = Object.keys(view.options ?? {});
-    return Object.fromEntries(Object.entries(options).filter(([name]) => !chosen.includes(name)));
-}
 
 export async function fetchOpening(
     client: Client,
@@ -69,8 +65,8 @@ export class Visit {
     private declared: View = {};
     private readonly hasGpu: boolean;
     private readonly linked?: View;
-    /** The server's choices for the groups that the view leaves unset. A variant may select them. */
-    private implied: Options;
+    /** The choices that `variant-name` made. */
+    private byVariant: Options = {};
     private slotted: View["hotspots"] = {};
     private cameraRequests = 0;
     private reshapeTimer?: number;
@@ -84,11 +80,10 @@ export class Visit {
     ) {
         this.client = client;
         this.scene = scene;
-        this.base = base;
-        this.linked = linked;
-        this.implied = unchosen(base, description.options);
+        this.base = patched(scene.product, {}, base);
+        this.linked = linked && patched(scene.product, {}, linked);
         this.hasGpu = !description.device.cpu;
-        this.feed = new Feed(client, { view: base, size: this.size() }, description, {
+        this.feed = new Feed(client, { view: this.base, size: this.size() }, description, {
             ...listener,
             assetsChanged: () => void optional(this.reread()),
             resolved: (view, options) => this.noteOptions(view, options),
@@ -103,7 +98,7 @@ export class Visit {
     }
 
     get options(): Options {
-        return resolveOptions(this.scene.product, { ...this.implied, ...this.view.options });
+        return resolveOptions(this.scene.product, this.view.options);
     }
 
     /** Whether what is on screen is of other choices. A poster is taken to be of the page's own. */
@@ -139,11 +134,9 @@ export class Visit {
     }
 
     patch(patch: Patch<View>): Promise<void> {
-        const next = merge(this.view, patch);
-        // Only the server knows what a variant selects.
-        const isKnown = "options" in patch && next.variant === this.view.variant;
-        const chosen = { ...(next.variant && this.implied), ...next.options };
-        let fault = isKnown ? optionsFault(this.scene.product, chosen) : undefined;
+        const next = patched(this.scene.product, this.view, patch);
+        const chooses = "options" in patch || "variant" in patch;
+        let fault = chooses ? optionsFault(this.scene.product, next.options) : undefined;
         if (next.scene !== this.base.scene) fault = "scene: set the element's attribute instead";
         if (fault) {
             const error = new PathcastError("invalid", fault);
@@ -175,7 +168,7 @@ export class Visit {
 
     /** The `view` attribute has changed. */
     rebase(view: View): void {
-        const base = { ...view, scene: this.base.scene };
+        const base = patched(this.scene.product, {}, { ...view, scene: this.base.scene });
         const { camera, ...look } = difference(this.base, base) ?? {};
         this.base = base;
         void this.patch(look);
@@ -236,24 +229,30 @@ export class Visit {
     }
 
     private noteOptions(view: View, options: Options): void {
-        const implied = unchosen(view, options);
-        if (!difference(this.implied, implied)) return;
-        this.implied = implied;
-        this.listener.updated();
         // Without a stream, an unexpected default is the only sign that the product has changed.
         const expected = resolveOptions(this.scene.product, view.options);
-        if (!view.variant && difference(expected, options)) void optional(this.reread());
+        if (difference(expected, options)) void optional(this.reread());
     }
 
     private applyLook(name: string): void {
         try {
             const patch = LOOKS.get(name)?.(this.element.getAttribute(name), this.element) ?? {};
+            if (name === "variant-name") this.takeBackChoices(patch);
             // An attribute that is taken away uncovers what `view` says.
             const uncovered = difference(this.view, merge(this.base, merge(this.view, patch)));
             void this.patch(this.element.hasAttribute(name) ? patch : (uncovered ?? {}));
         } catch (cause) {
             this.listener.report("attribute", cause);
         }
+    }
+
+    // Adds the removal of what the last variant chose, unless the visitor has chosen since.
+    private takeBackChoices(patch: Patch<View>): void {
+        const before = Object.entries(this.byVariant);
+        this.byVariant = selectedBy(this.scene.product, patch.variant);
+        for (const [group, choice] of before)
+            if (!Object.hasOwn(this.byVariant, group) && this.options[group] === choice)
+                patch.options = { ...patch.options, [group]: null };
     }
 
     private savesData(): boolean {
