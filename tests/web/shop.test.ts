@@ -199,6 +199,18 @@ await test("a product that allows only named cameras and one group offers only t
     assert.deepEqual(await shopper.visitor.heard("error"), []);
 });
 
+await test("the variant that a product's default view sets is the one that is marked", async (t) => {
+    stock.write("dyed.json", { view: { variant: MARKUP, render: DOOR.view.render } });
+    await stock.add("dyed");
+    const shopper = await visit(t, DESKTOP, stock.url("?scene=dyed"));
+    const { page } = shopper;
+    await shopper.sees("blue");
+    assert.ok(await radio(page, MARKUP).isChecked());
+    assert.equal(await page.locator("#material :checked").textContent(), "Blue paint");
+    await radio(page, "Red").click();
+    await shopper.sees("red");
+});
+
 await test("an unknown scene or link says so, and a mended scene can be tried again", async (t) => {
     const shopper = await visit(t, PHONE, stock.url(`?scene=${encodeURIComponent(MARKUP)}`));
     const { page } = shopper;

@@ -3,7 +3,7 @@
 import { hexColor } from "./color";
 import { box, button, element, input, make, setPressed } from "./dom";
 import { drawnMaterials, spelledOut, type DrawnMaterial, type Material } from "./model";
-import { offers, type Section, type Shop } from "./shop";
+import { offers, shownVariant, type Section, type Shop } from "./shop";
 
 const DYES = {
     Ivory: "#ece5d8",
@@ -46,7 +46,8 @@ class Finish {
     }
 
     show(): void {
-        const { variant = null, materials } = this.shop.viewer.currentView;
+        const { materials } = this.shop.viewer.currentView;
+        const variant = shownVariant(this.shop) ?? null;
         if (this.listedVariant !== variant) this.list(variant);
         const { material } = this;
         box("finish").hidden = !material;

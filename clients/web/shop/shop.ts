@@ -17,6 +17,14 @@ export interface Shop {
 /** Builds its part of the page, and returns what makes that show the current view. */
 export type Section = (shop: Shop) => () => void;
 
+/** The variant in the picture: a choice's, the visitor's or the product's. */
+export function shownVariant({ viewer, product }: Shop): string | undefined {
+    const chosen = viewer.availableOptions
+        .flatMap(({ choices }) => choices)
+        .filter(({ selected, variant }) => selected && variant);
+    return chosen.at(-1)?.variant ?? viewer.currentView.variant ?? product.variant;
+}
+
 /** Whether to offer the model's own controls. A product's options replace them, unless listed. */
 export function offers(product: Product, field: string): boolean {
     return product.editable ? isEditable(product, field) : product.options.length === 0;
