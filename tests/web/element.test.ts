@@ -442,18 +442,52 @@ await test("an unknown scene shows why, and another scene then loads", async (t)
     ]);
 });
 
+/** Replaces the showroom's product file, and waits until the server has it. */
+async function publish(title: string, changes: object) {
+    const product = { ...PRODUCT, ...changes, title };
+    writeFileSync(join(shop.folder, "showroom.json"), JSON.stringify(product));
+    const address = new URL("v1/scenes/showroom", shop.server.url);
+    await until(title, async () => (await (await fetch(address)).text()).includes(title));
+}
+
+await test("with no stream, and in a link, what is withdrawn costs only itself", async (t) => {
+    const visitor = await shop.visit(t);
+    const options = { paint: "green", finish: "plain" };
+    await show(visitor, { options, camera: { name: "side" }, background: "#2020c0" });
+    const { id } = await visitor.page.evaluate(() => viewer.share());
+    const { red, blue } = PRODUCT.options.paint.choices;
+    const paint = { choices: { red, blue } };
+    await publish("No green", { options: { ...PRODUCT.options, paint }, cameras: {} });
+
+    const isMended = async (seat: string) => {
+        await visitor.finished();
+        await assertHue(visitor, "red");
+        await assertHue(visitor, "blue", [0.05, 0.05]);
+        const { options } = (await visitor.heard("options-change")).at(-1) ?? {};
+        assert.deepEqual(options, { paint: "red", finish: "plain", seat });
+        const errors = await visitor.heard("error");
+        assert.deepEqual(
+            errors.map(({ type, message }) => [type, /"(green|side)"/.exec(message)?.[1]]),
+            [["refused", "green"], ["refused", "side"]],
+        );
+    };
+    await visitor.page.evaluate(() => viewer.patch({ options: { seat: "without" } }));
+    await isMended("without");
+    await visitor.page.goto(shop.site.page(shop.server.url, tag(`link="${id}"`)));
+    await isMended("with");
+});
+
 await test("a new product file reaches an open page, and takes its withdrawn choice away", async (t) => {
     const visitor = await shop.visit(t);
     await visitor.touch();
     await show(visitor, { options: { paint: "red" } });
     const { green, blue } = PRODUCT.options.paint.choices;
     const paint = { choices: { green, blue } };
-    const product = { ...PRODUCT, options: { ...PRODUCT.options, paint }, editable: ["options"] };
-    writeFileSync(join(shop.folder, "showroom.json"), JSON.stringify(product));
+    await publish("No red", { options: { ...PRODUCT.options, paint }, editable: ["options"] });
     await until("the new default", async () => hueOf(await visitor.colorAt(BODY)) === "green");
     await visitor.page.waitForFunction(() => viewer.options.paint === "green");
     assert.equal((await visitor.heard("options-change")).at(-1)?.options.paint, "green");
-    await visitor.page.getByRole("img", { name: "Showroom", exact: true }).waitFor();
+    await visitor.page.getByRole("img", { name: "No red", exact: true }).waitFor();
 });
 
 await test("a client that stops reading for 30 s is sent little, then the newest frame", async () => {

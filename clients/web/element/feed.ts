@@ -25,6 +25,8 @@ export interface FeedListener {
     /** Anything else about the feed may have changed. */
     updated(): void;
     assetsChanged(): void;
+    /** The server refuses a view that it once took. Resolves to whether that has been put right. */
+    outdated(): Promise<boolean>;
     /** The server has said which choices a view comes to. */
     resolved(view: View, options: Options): void;
     report(type: "refused" | "render", error: PathcastError): void;
@@ -86,6 +88,12 @@ export class Feed {
         queueMicrotask(() => this.session?.flush());
         this.update();
         return shown;
+    }
+
+    /** The picture may be of an old version. A live stream sees to that itself. */
+    renew(): void {
+        if (this.shown && !this.isLive) this.shown.final = false;
+        this.update();
     }
 
     /** Opens a stream, or keeps the open one for a while more. */
@@ -269,7 +277,8 @@ export class Feed {
             try {
                 await describe((setup = merge(setup, edit?.change ?? {})));
             } catch (cause) {
-                if (!edit || signal.aborted) return false;
+                if (signal.aborted) return false;
+                if (!edit) return this.listener.outdated();
                 this.edits.refuse(edit.id, PathcastError.from(cause));
                 return true;
             }

@@ -9,7 +9,7 @@ import { optionsFault, resolveOptions, type Scene } from "../client/product.js";
 import type { Options, Patch, Size, View } from "../client/protocol.js";
 import { persist } from "../client/retry.js";
 import { LOOKS, type Attributes } from "./attributes.js";
-import { patched, selectedBy } from "./choices.js";
+import { patched, selectedBy, stillOffered } from "./choices.js";
 import { Feed, withoutHotspots, type FeedListener } from "./feed.js";
 import { openLink } from "./links.js";
 import { DATA_SAVER, PIXEL_BUDGETS, pictureSize } from "./resolution.js";
@@ -28,7 +28,7 @@ export interface Opening {
     linked?: View;
 }
 
-export interface VisitListener extends Omit<FeedListener, "assetsChanged" | "resolved" | "report"> {
+export interface VisitListener extends Pick<FeedListener, "show" | "updated" | "failed"> {
     report(type: "refused" | "render" | "attribute", cause: unknown): void;
     moved(source: ChangeSource): void;
 }
@@ -68,6 +68,7 @@ export class Visit {
     /** The choices that `variant-name` made. */
     private byVariant: Options = {};
     private slotted: View["hotspots"] = {};
+    private isOver = false;
     private cameraRequests = 0;
     private reshapeTimer?: number;
     private reframing?: AbortController;
@@ -85,7 +86,13 @@ export class Visit {
         this.hasGpu = !description.device.cpu;
         this.feed = new Feed(client, { view: this.base, size: this.size() }, description, {
             ...listener,
-            assetsChanged: () => void optional(this.reread()),
+            report: (type, error) => {
+                listener.report(type, error);
+                // The page may be offering what has just been withdrawn.
+                if (type === "refused") void this.reread();
+            },
+            assetsChanged: () => void this.reread().then(() => this.reframe()),
+            outdated: () => this.reread(true),
             resolved: (view, options) => this.noteOptions(view, options),
         });
         const home = { asked: base.camera, placed: description.camera };
@@ -116,16 +123,13 @@ export class Visit {
         for (const name of LOOKS.keys()) if (this.element.hasAttribute(name)) this.applyLook(name);
         void this.steering.goHome();
         this.declared = this.view;
-        const patch = recalled && difference(this.view, { ...recalled, scene: this.base.scene });
-        // The camera goes by itself, so that it outlives a choice that is no longer on offer.
-        const { camera, ...look } = patch ?? {};
-        void this.patch(look);
-        if (camera !== undefined) void this.patch({ camera });
+        if (recalled) this.restore(recalled);
         this.gatherHotspots();
         this.resize();
     }
 
     end(error: PathcastError): void {
+        this.isOver = true;
         clearTimeout(this.reshapeTimer);
         this.reframing?.abort();
         this.feed.end(error);
@@ -231,7 +235,7 @@ export class Visit {
     private noteOptions(view: View, options: Options): void {
         // Without a stream, an unexpected default is the only sign that the product has changed.
         const expected = resolveOptions(this.scene.product, view.options);
-        if (difference(expected, options)) void optional(this.reread());
+        if (difference(expected, options)) void this.reread();
     }
 
     private applyLook(name: string): void {
@@ -278,6 +282,7 @@ export class Visit {
 
     // The distance that frames the model depends on the element's shape.
     private async reframe(): Promise<void> {
+        if (this.isOver) return;
         this.reframing?.abort();
         const { signal } = (this.reframing = new AbortController());
         try {
@@ -288,9 +293,43 @@ export class Visit {
         }
     }
 
-    private async reread(): Promise<void> {
-        this.scene = await this.client.scene(this.base.scene ?? "");
-        this.gatherHotspots();
-        await this.reframe();
+    /** Takes in a new version of the product. Resolves to whether the view had to change. */
+    private async reread(isRefused = false): Promise<boolean> {
+        const scene = await this.client.scene(this.base.scene ?? "").catch(() => undefined);
+        if (!scene || this.isOver) return false;
+        const isNew = canonical(scene) !== canonical(this.scene);
+        if (isNew) this.scene = scene;
+        const { options } = this.feed.edits.confirmed.view;
+        // A stream's view is mended by the server.
+        const isVoid = !this.feed.isLive && (isRefused || !!optionsFault(scene.product, options));
+        const isMended = isVoid && this.mend();
+        if (isNew) {
+            this.feed.renew();
+            this.gatherHotspots();
+            void this.reframe();
+        }
+        return isMended;
+    }
+
+    // Goes back to a view that the server is sure to take, and asks for the rest again.
+    private mend(): boolean {
+        const { edits } = this.feed;
+        const { view } = this;
+        const options = stillOffered(this.scene.product, view.options);
+        const bare = merge<View>({}, { scene: view.scene, options });
+        if (!difference(edits.confirmed.view, bare)) return false;
+        edits.rebase(bare);
+        void this.feed.want({ view: { options: options ?? null } });
+        this.restore(view);
+        return true;
+    }
+
+    // One part at a time, so that what is no longer on offer costs only itself.
+    private restore(view: View): void {
+        const fault = optionsFault(this.scene.product, view.options);
+        if (fault) this.listener.report("refused", new PathcastError("invalid", fault));
+        const options = stillOffered(this.scene.product, view.options);
+        const parts = difference(this.view, { ...view, scene: this.base.scene, options }) ?? {};
+        for (const part of Object.entries(parts)) void this.patch(Object.fromEntries([part]));
     }
 }
