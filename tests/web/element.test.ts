@@ -477,6 +477,23 @@ await test("with no stream, and in a link, what is withdrawn costs only itself",
     await isMended("with");
 });
 
+await test("a new title and SKU reach a page that does nothing", async (t) => {
+    const visitor = await shop.visit(t, "");
+    await visitor.page.clock.install();
+    await visitor.page.goto(shop.site.page(shop.server.url, tag()));
+    await visitor.finished();
+    const { choices } = PRODUCT.options.paint;
+    const paint = { choices: { ...choices, red: { ...choices.red, data: { sku: "P-9" } } } };
+    await publish("On sale", { options: { ...PRODUCT.options, paint } });
+    await visitor.page.clock.fastForward(60_000);
+    await visitor.page.getByRole("img", { name: "On sale" }).waitFor();
+    assert.deepEqual(
+        (await visitor.heard("options-change")).map(({ choices }) => choices.paint?.data?.sku),
+        ["P-1", "P-9"],
+    );
+    assert.equal(visitor.sockets.opened, 0);
+});
+
 await test("a new product file reaches an open page, and takes its withdrawn choice away", async (t) => {
     const visitor = await shop.visit(t);
     await visitor.touch();

@@ -142,13 +142,13 @@ export class Driver {
         const { isPresent, isNear } = this.presence;
         if (isPresent && (isNear || this.element.loading === "eager")) void this.ready();
         this.visit?.feed.run(isPresent);
-        this.turn();
+        this.noteSight();
         this.update();
     }
 
-    private turn(): void {
+    private noteSight(): void {
         const { isPresent, isOnScreen } = this.presence;
-        this.visit?.turn(isPresent && isOnScreen && !document.hidden && !this.failure);
+        this.visit?.setSeen(isPresent && isOnScreen && !document.hidden && !this.failure);
     }
 
     private async load(signal: AbortSignal): Promise<Visit> {
@@ -280,7 +280,7 @@ export class Driver {
         const { visit } = this;
         if (!visit?.feed.shown || this.isLoaded) return;
         this.isLoaded = true;
-        this.turn();
+        this.noteSight();
         this.emit("load", { url: visit.scene.name });
     }
 

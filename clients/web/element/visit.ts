@@ -12,6 +12,7 @@ import { LOOKS, type Attributes } from "./attributes.js";
 import { patched, selectedBy, stillOffered } from "./choices.js";
 import { Feed, withoutHotspots, type FeedListener } from "./feed.js";
 import { openLink } from "./links.js";
+import { Lookout } from "./lookout.js";
 import { DATA_SAVER, PIXEL_BUDGETS, pictureSize } from "./resolution.js";
 import type { Screen } from "./screen.js";
 import { Steering, type ChangeSource, type Stand } from "./steering.js";
@@ -63,6 +64,7 @@ export class Visit {
     private base: View;
     /** The view as the page's attributes first gave it. */
     private declared: View = {};
+    private readonly lookout = new Lookout(() => void this.reread());
     private readonly hasGpu: boolean;
     private readonly linked?: View;
     /** The choices that `variant-name` made. */
@@ -130,6 +132,7 @@ export class Visit {
 
     end(error: PathcastError): void {
         this.isOver = true;
+        this.lookout.set(false);
         clearTimeout(this.reshapeTimer);
         this.reframing?.abort();
         this.feed.end(error);
@@ -200,8 +203,9 @@ export class Visit {
         this.listener.updated();
     }
 
-    /** Turns if the attributes say so, and the element can be seen. */
-    turn(isSeen: boolean): void {
+    /** While the element can be seen, it keeps its product fresh, and turns if it is to. */
+    setSeen(isSeen: boolean): void {
+        this.lookout.set(isSeen, this.element.cameraControls);
         if (!isSeen || !this.element.autoRotate || !this.feed.shown) {
             this.turntable.set();
             return;
