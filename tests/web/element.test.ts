@@ -376,8 +376,13 @@ await test("a share link and a download hold the visitor's view", async (t) => {
 
 await test("a link from a wide screen crops nothing on a tall one, and the reverse", async (t) => {
     const shaped = (width: number, attributes: string) =>
-        tag(`${attributes} scene="bare" max-pixels="1200" style="width: ${width}px; height: 200px"`);
-    const [wide, tall] = [await shop.visit(t, shaped(300, "")), await shop.visit(t, shaped(100, ""), PHONE)];
+        tag(
+            `${attributes} scene="bare" max-pixels="1200" style="width: ${width}px; height: 200px"`,
+        );
+    const [wide, tall] = [
+        await shop.visit(t, shaped(300, "")),
+        await shop.visit(t, shaped(100, ""), PHONE),
+    ];
     const [[, , near = 0], [, , far = 0]] = [await orbitOf(wide), await orbitOf(tall)];
     assert.ok(far > 2 * near);
     const share = ({ page }: Visitor) =>
@@ -468,7 +473,10 @@ await test("with no stream, and in a link, what is withdrawn costs only itself",
         const errors = await visitor.heard("error");
         assert.deepEqual(
             errors.map(({ type, message }) => [type, /"(green|side)"/.exec(message)?.[1]]),
-            [["refused", "green"], ["refused", "side"]],
+            [
+                ["refused", "green"],
+                ["refused", "side"],
+            ],
         );
     };
     await visitor.page.evaluate(() => viewer.patch({ options: { seat: "without" } }));

@@ -156,7 +156,8 @@ export class Steering implements Moves {
         // The pose follows a link's camera only once its picture has come.
         const own = this.isMoving ? this.goal : poseOf({ ...home.placed, ...camera });
         // A steered camera keeps its share of the framing, so turning a phone crops nothing.
-        if (camera?.position && scale !== 1) void this.place({ ...own, radius: own.radius * scale });
+        if (camera?.position && scale !== 1)
+            void this.place({ ...own, radius: own.radius * scale });
         else this.updateLimits();
     }
 

@@ -138,7 +138,8 @@ export class PathcastViewer extends Reflecting {
 
     share(): Promise<Link> {
         return this.#driver.withVisit((visit) =>
-            saveLink(visit.client, visit.portableView(), visit.feed.edits.wanted.size));
+            saveLink(visit.client, visit.portableView(), visit.feed.edits.wanted.size),
+        );
     }
 
     toBlob({ mimeType = "", qualityArgument, width, height }: BlobOptions = {}): Promise<Blob> {
