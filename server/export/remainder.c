@@ -26,6 +26,8 @@ void remainder_begin(struct exporter *exporter)
     exporter->remainder = glb->root;
     for (size_t i = 0; i < COUNT_OF(PATH); i++)
         exporter->remainder = glb_object(glb, exporter->remainder, PATH[i]);
+    // A product file of the export's name would lay its default options over the chosen ones.
+    glb_put(glb, exporter->remainder, "product", cJSON_CreateFalse());
     const cJSON *field;
     cJSON_ArrayForEach(field, exporter->view->document) if (!is_applied(field->string))
         glb_put(glb, exporter->remainder, field->string, cJSON_Duplicate(field, true));
