@@ -4,7 +4,6 @@ import hashlib
 import io
 import json
 import os
-import os
 import socket
 import struct
 import time
