@@ -263,7 +263,7 @@ def test_a_new_model_keeps_the_edits_that_match_and_snapshots_keep_the_old(serve
     ada = room.join("editor")
     wood = {
         "materials": {"wood": {"baseColor": "#402000"}},
-        "nodes": {"WOOD": {"scale": [1, 2, 1]}},
+        "nodes": {"WOOD": {"visible": True}},
     }
     ada.patch(wood | {"camera": FRONT})
     ada.patch(cloth(baseColor="#0000ff"))

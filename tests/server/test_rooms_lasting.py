@@ -37,7 +37,7 @@ def random_patch(rng):
             {"materials": {material: {"roughness": value}}},
             {"materials": {material: {"baseColor": value and [value, 0.5, 0.5]}}},
             {"materials": {material: None}},
-            {"nodes": {"WOOD": {"translation": value and [value, 0, 0]}}},
+            {"nodes": {"WOOD": {"materials": {"wood": {"roughness": value}}}}},
             {"environment": {"rotation": value}, "display": {"exposure": value}},
             {"display": None},
             {"hotspots": {rng.choice("ab"): value and {"position": [value, 0, 0]}}},
