@@ -282,7 +282,7 @@ static bool patch_towards(struct change *change, const cJSON *wanted, const cJSO
 {
     const cJSON *patch = json_member(change->request, "view");
     const char *gesture = json_text(change->request, "gesture");
-    bool is_camera_alone = json_member(difference, "camera") && !difference->child->next;
+    bool is_camera_alone = json_member(difference, "camera") && cJSON_GetArraySize(difference) == 1;
     if (!(is_camera_alone && member_is_presenting(change->seat))
         && !role_check(change->seat->role, ROLE_EDITOR, "editing the shared view", change->err))
         return false;

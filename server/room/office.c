@@ -125,7 +125,8 @@ static bool identify(struct visit *visit, struct room_caller caller, struct erro
 static bool visit_begin(struct visit *visit, struct rooms *rooms, const char *id,
                         struct room_caller caller, struct error *err)
 {
-    if (!(visit->room = room_acquire(rooms, id, err)))
+    *visit = (struct visit){room_acquire(rooms, id, err), ROLE_VIEWER};
+    if (!visit->room)
         return false;
     pthread_mutex_lock(&visit->room->turn);
     if (identify(visit, caller, err))

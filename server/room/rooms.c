@@ -13,14 +13,14 @@ const struct room_view *room_view_retain(const struct room_view *view)
     return view;
 }
 
-void room_view_release(const struct room_view *counted)
+void room_view_release(const struct room_view *view)
 {
-    struct room_view *view = (struct room_view *)counted;
-    if (!view || atomic_fetch_sub(&view->references, 1) > 1)
+    struct room_view *owned = (struct room_view *)view;
+    if (!owned || atomic_fetch_sub(&owned->references, 1) > 1)
         return;
-    offer_destroy(&view->offer);
-    cJSON_Delete(view->patch);
-    free(view);
+    offer_destroy(&owned->offer);
+    cJSON_Delete(owned->patch);
+    free(owned);
 }
 
 // Presence goes out on a beat, so that 50 pointers make 50 messages and not 2,500.
