@@ -28,7 +28,7 @@ export class Member {
         device: BrowserContextOptions,
         url: string,
     ): Promise<Member> {
-        const value = process.env.SCREENSHOTS ? "0.4" : "0.125";
+        const value = process.env.SCREENSHOTS ? "0.25" : "0.125";
         const localStorage = [{ name: "pathcast.resolution", value }];
         const origins = [{ origin: new URL(url).origin, localStorage }];
         const options = { ...device, storageState: { cookies: [], origins } };

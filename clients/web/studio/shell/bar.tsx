@@ -20,8 +20,9 @@ function Faces(): ReactElement {
     const members = useWatch((s) => s.state.members);
     const presenter = useWatch((s) => s.state.presenter);
     const ids = Object.keys(presence).sort((a, b) => +(b === presenter) - +(a === presenter));
-    const finals = ids.filter((id) => presence[id]?.final).length;
-    const label = `${counted(ids.length, "member")} here, ${finals} with the final picture`;
+    const isLive = useWatch((s) => s.room.connection === "live");
+    const finals = ids.filter((id) => isLive && presence[id]?.final);
+    const label = `${counted(ids.length, "member")} here, ${finals.length} with the final picture`;
     return (
         <button
             className="faces"
@@ -30,7 +31,7 @@ function Faces(): ReactElement {
             onClick={() => studio.openPanel("people")}
         >
             {ids.slice(0, FACE_LIMIT).map((id) => (
-                <span key={id} className={presence[id]?.final ? "face final" : "face"}>
+                <span key={id} className={finals.includes(id) ? "face final" : "face"}>
                     <Avatar name={members[id]?.name ?? ""} color={members[id]?.color} />
                 </span>
             ))}

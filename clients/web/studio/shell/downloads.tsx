@@ -1,6 +1,7 @@
 import { merge, type Size, type View } from "@pathcast/viewer/client";
 import { useState, type ReactElement } from "react";
 
+import { pictureSize } from "../../element/resolution";
 import { useStudio, useWatch } from "../context";
 import { viewpointOf } from "../navigator";
 import type { Studio } from "../studio";
@@ -43,27 +44,25 @@ export function Downloads({ snapshot, onClose }: Props): ReactElement {
         Math.round(side * Math.min(aspect, 1)),
         Math.round(side / Math.max(aspect, 1)),
     ];
+    const exrSize = pictureSize(size, 1, EXR_PIXEL_LIMIT);
     const stem = [studio.state.name, snapshots[source]?.name].filter(Boolean).join(" - ");
     const view = (): View => snapshots[source]?.view ?? currentView(studio);
     const picture = (format: "png" | "exr") => (signal: AbortSignal) =>
         client.still(
             merge(view(), isCutOut ? { background: "transparent" } : {}),
-            size,
+            format === "exr" ? exrSize : size,
             format,
             signal,
         );
     const json = (): Promise<Blob> =>
         Promise.resolve(new Blob([JSON.stringify(view(), null, 2), "\n"]));
-    const fitsExr = size[0] * size[1] <= EXR_PIXEL_LIMIT;
     const files = [
         ["png", "Picture", `PNG, ${size.join(" × ")}`, picture("png")],
         [
             "exr",
             "Layers",
-            fitsExr
-                ? "Linear EXR: beauty, raw, albedo, normal, depth, samples"
-                : "An EXR has at most the pixels of 3840 × 2160. Choose a smaller size",
-            fitsExr ? picture("exr") : undefined,
+            `Linear EXR, ${exrSize.join(" × ")}: beauty, raw, albedo, normal, depth, samples`,
+            picture("exr"),
         ],
         [
             "glb",

@@ -32,7 +32,7 @@ function Connection(): ReactElement | null {
     const text = useWatch((s) => waitingText(s.room));
     const unsaved = useWatch((s) => (s.room.connection === "live" ? 0 : s.room.unsaved));
     if (connection === "live" || connection === "opening") return null;
-    const waiting = unsaved > 0 ? ` ${counted(unsaved, "change")} will be sent then.` : "";
+    const waiting = unsaved > 0 ? ` ${counted(unsaved, "change")} will be sent.` : "";
     return (
         <Banner icon="warning" kind="alert" text={text + waiting}>
             {connection === "reconnecting" && <Button onClick={() => room.hurry()}>Try now</Button>}
