@@ -5,6 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
 
 import { valueAt } from "../../clients/web/studio/inspector/paths";
+import { SQUARE, SQUARE_LAYOUT } from "./shop-stock";
 import { until, Visitor, type Scope } from "./visitor";
 
 export interface Given {
@@ -17,9 +18,8 @@ export function given(name: string, contents: string | Buffer): Given {
     return { name, mimeType: "application/octet-stream", buffer: Buffer.from(contents) };
 }
 
-/** A glTF of squares that face +Z, and its buffer. The first is 2 m wide, and the rest are behind it. */
+/** A glTF of squares that face +Z, and its buffer. The first is 2 m wide, and hides the rest. */
 export function boards(name: string, parts: string[], material: string): Given[] {
-    const corners = [-1, -1, 0, 1, -1, 0, 1, 1, 0, -1, -1, 0, 1, 1, 0, -1, 1, 0];
     const behind = { translation: [0, 0, -0.5], scale: [0.01, 0.01, 0.01] };
     const gltf = {
         asset: { version: "2.0" },
@@ -36,21 +36,10 @@ export function boards(name: string, parts: string[], material: string): Given[]
                 },
             },
         ],
-        accessors: [
-            {
-                bufferView: 0,
-                componentType: 5126,
-                count: 6,
-                type: "VEC3",
-                min: [-1, -1, 0],
-                max: [1, 1, 0],
-            },
-        ],
-        bufferViews: [{ buffer: 0, byteLength: 72 }],
-        buffers: [{ uri: "data/corners.bin", byteLength: 72 }],
+        ...SQUARE_LAYOUT,
+        buffers: [{ uri: "data/corners.bin", byteLength: SQUARE.length }],
     };
-    const buffer = Buffer.from(Float32Array.from(corners).buffer);
-    return [given(`${name}.gltf`, JSON.stringify(gltf)), given("corners.bin", buffer)];
+    return [given(`${name}.gltf`, JSON.stringify(gltf)), given("corners.bin", SQUARE)];
 }
 
 export async function post(url: URL, body: object): Promise<{ id: string; path: string }> {

@@ -19,9 +19,22 @@ export const LIME_PNG = {
     ),
 };
 
-const SQUARE = Buffer.from(
+export const SQUARE = Buffer.from(
     Float32Array.of(-1, -1, 0, 1, -1, 0, 1, 1, 0, -1, -1, 0, 1, 1, 0, -1, 1, 0).buffer,
 );
+export const SQUARE_LAYOUT = {
+    accessors: [
+        {
+            bufferView: 0,
+            componentType: 5126,
+            count: 6,
+            type: "VEC3",
+            min: [-1, -1, 0],
+            max: [1, 1, 0],
+        },
+    ],
+    bufferViews: [{ buffer: 0, byteLength: SQUARE.length }],
+};
 
 function material(name: string, ...color: number[]): object {
     const pbrMetallicRoughness = { baseColorFactor: [...color, 1], metallicFactor: 0 };
@@ -47,17 +60,7 @@ const MODEL = {
         material("blue_paint", 0.01, 0.01, 0.6),
         material("steel", 0.3, 0.3, 0.3),
     ],
-    accessors: [
-        {
-            bufferView: 0,
-            componentType: 5126,
-            count: 6,
-            type: "VEC3",
-            min: [-1, -1, 0],
-            max: [1, 1, 0],
-        },
-    ],
-    bufferViews: [{ buffer: 0, byteLength: SQUARE.length }],
+    ...SQUARE_LAYOUT,
     buffers: [
         {
             byteLength: SQUARE.length,
