@@ -12,7 +12,8 @@ import { EXTENSIONS, refusal, sortFiles, type Kind, type Parcel } from "./sort";
 import { Uploads } from "./uploads";
 import type { Entry } from "./zip";
 
-export const NO_FILES = "Only rooms that were made on the server's own machine take such files.";
+export const NO_FILES =
+    "Models, HDRIs and LUTs can be uploaded only in a room made on the server's own machine.";
 
 /** Starts afresh with a model, keeping the environment and the display. Undo brings all back. */
 export function openModel(studio: Studio, scene: string): void {
