@@ -172,8 +172,9 @@ char *fit_hotspots(const char *hotspots, double share)
     cJSON_ArrayForEach(hotspot, all)
     {
         cJSON *x = cJSON_GetObjectItemCaseSensitive(hotspot, "x");
-        cJSON_SetNumberValue(x, round(1e5 * (0.5 + (x->valuedouble - 0.5) / share)) / 1e5);
-        if (x->valuedouble < 0 || x->valuedouble > 1)
+        double across = 0.5 + (cJSON_GetNumberValue(x) - 0.5) / share;
+        cJSON_SetNumberValue(x, round(1e5 * across) / 1e5);
+        if (across < 0 || across > 1)
             cJSON_GetObjectItemCaseSensitive(hotspot, "visible")->type = cJSON_False;
     }
     char *text = all ? cJSON_PrintUnformatted(all) : NULL;

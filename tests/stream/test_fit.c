@@ -133,6 +133,16 @@ TEST(a_plain_background_keeps_its_exact_colour_at_every_size)
     free(plain.rgba);
 }
 
+TEST(screens_of_one_aspect_share_a_passing_frame)
+{
+    const uvec2 whole = {1280, 720};
+    for (uint32_t height = 241; height <= whole.y; height++) {
+        uvec2 screen = {(uint32_t)lround(height * 16.0 / 9), height};
+        struct fit fit = fit_of(whole, whole, screen, 240);
+        assert_true(fit.width == whole.x && size_equal(fit.size, (uvec2){427, 240}));
+    }
+}
+
 TEST(a_hotspot_beside_a_narrower_screen_is_not_visible)
 {
     char *text = fit_hotspots(
@@ -150,6 +160,7 @@ int main(void)
         cmocka_unit_test(what_is_not_seen_lends_no_colour_to_what_is),
         cmocka_unit_test(fine_stripes_become_grey_in_a_small_lossless_picture),
         cmocka_unit_test(a_plain_background_keeps_its_exact_colour_at_every_size),
+        cmocka_unit_test(screens_of_one_aspect_share_a_passing_frame),
         cmocka_unit_test(a_hotspot_beside_a_narrower_screen_is_not_visible),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
