@@ -120,7 +120,7 @@ uint64_t hub_scene_key(const char *listed_name)
 }
 
 // A session with a worker may be on its way to any scene. A room first sets aside what no longer
-// matches.
+// matches, and may be waiting for a scene that it does not show.
 static void refresh_sessions(void *context, enum asset_kind kind, const char *name)
 {
     struct hub *hub = context;
@@ -130,7 +130,7 @@ static void refresh_sessions(void *context, enum asset_kind kind, const char *na
     for (struct session *session = LIST_FIRST(&hub->sessions); session;
          session = LIST_NEXT(session, in_hub)) {
         struct party *party = session->party;
-        if (is_one_scene && !session->editing && !party->refreshing
+        if (is_one_scene && !session->seat && !session->editing && !party->refreshing
             && party->scene_key != scene_key)
             continue;
         session->is_misplaced = true;
