@@ -41,7 +41,12 @@ void glb_begin(struct glb *glb, struct error *err);
 void glb_destroy(struct glb *glb);
 
 // Takes the outcome of a call that was given glb->err. True while nothing has failed.
-bool glb_check(struct glb *glb, bool succeeded);
+static inline bool glb_check(struct glb *glb, bool succeeded)
+{
+    glb->failed |= !succeeded;
+    return succeeded && !glb->failed;
+}
+
 #define glb_try(glb, call) (!(glb)->failed && glb_check(glb, call))
 #define glb_allocate(glb, pointer, count) glb_try(glb, allocate(pointer, count, (glb)->err))
 
@@ -70,7 +75,7 @@ cJSON *glb_extension(struct glb *glb, cJSON *owner, const char *name);
 void glb_require(struct glb *glb, const char *extension);
 
 // Each returns the item's index. The second gives that of an equal item, if it has added one.
-uint32_t glb_add(struct glb *glb, enum glb_list_name list, cJSON *item);
+uint32_t glb_add(struct glb *glb, enum glb_list_name name, cJSON *item);
 uint32_t glb_share(struct glb *glb, enum glb_list_name list, cJSON *item);
 
 // ---- Work that is done once ----

@@ -10,12 +10,6 @@
 
 enum { NUMBER_BYTES = 32, NUMBER_LIMIT = 4 };
 
-bool glb_check(struct glb *glb, bool succeeded)
-{
-    glb->failed |= !succeeded;
-    return !glb->failed;
-}
-
 static void run_out(struct glb *glb)
 {
     if (!glb->failed)

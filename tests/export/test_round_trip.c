@@ -36,7 +36,7 @@ struct side {
 static void side_open(struct side *side, struct path model, cJSON *document)
 {
     struct error err;
-    struct pose_request request;
+    struct pose_request request = {0};
     struct path image = scratch_path("model/dot.png");
     side->catalog = catalog_create((const char *[]){model.text, image.text}, 2, &err);
     expect_ok(side->catalog && view_create(&side->view, document, &err), &err);
@@ -197,7 +197,7 @@ static void expect_same_fixtures(const struct side sides[2])
 // Takes over both. Returns the count of the export's meshes.
 static uint32_t expect_round_trip(cJSON *model, cJSON *view)
 {
-    struct side sides[2];
+    struct side sides[2] = {0};
     struct bytes file;
     struct error err;
     side_open(&sides[0], fixture_save(model), view);
