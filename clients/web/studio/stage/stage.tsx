@@ -57,6 +57,14 @@ export function Stage(): ReactElement {
         if (ref.current) watcher.observe(ref.current);
         return () => watcher.disconnect();
     }, []);
+    useEffect(() => {
+        // Chromium takes a quick drag for a fling, and then spends the next tap on stopping it.
+        const keepDrag = (event: TouchEvent): void => {
+            if (event.cancelable && !(event.target as Element).closest("dialog"))
+                event.preventDefault();
+        };
+        ref.current?.addEventListener("touchmove", keepDrag, { passive: false });
+    }, []);
     useResolution(box);
     const [width, height] = box ?? [1, 1];
     return (
