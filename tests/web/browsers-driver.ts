@@ -27,6 +27,8 @@ const FIREFOX_PREFERENCES = {
     "network.captive-portal-service.enabled": false,
     "network.connectivity-service.enabled": false,
     "network.dns.forceResolve": "127.0.0.1", // so that its own services stay on this machine
+    "dom.ipc.processPrelaunch.enabled": false, // spare processes and pages only cost CPU
+    "browser.newtab.preload": false,
     "browser.download.folderList": 2,
     "browser.download.alwaysOpenPanel": false,
 };

@@ -56,7 +56,7 @@ await test("it packs and installs outside the checkout, at the server's version"
 await test("its types take right uses and refuse wrong ones", () => {
     writeFileSync(join(folder, "use.ts"), USE);
     const options = ["--strict", "--noEmit", "--target", "es2022", "--module", "nodenext"];
-    run(resolve("node_modules/.bin/tsc"), ...options, "use.ts");
+    run(resolve("node_modules/.bin/tsc"), ...options, "--skipDefaultLibCheck", "use.ts");
 });
 
 await test("it passes the protocol's vectors", () => {

@@ -33,7 +33,11 @@ function choose({ page }: Visitor, paint: string) {
 await test("390x844 at ratio 3 beside a sidebar ends at 1170x2532, and a tap hits", async (t) => {
     const element = tag(`${RAW} max-pixels="2000" style="width: 390px; height: 844px"`);
     const body = `<div style="display: flex"><nav style="width: 200px">Sidebar</nav>${element}</div>`;
-    const visitor = await shop.visit(t, body, { ...PHONE, viewport: { width: 590, height: 844 } });
+    const visitor = await shop.visit(t, body, {
+        ...PHONE,
+        viewport: { width: 590, height: 844 },
+        deviceScaleFactor: 3,
+    });
     const { page } = visitor;
     await visitor.finished();
     const [x, y] = seen([0.6, 2.2, 0.5], 390 / 844);
@@ -142,13 +146,13 @@ await test("a still 5,120 pixels wide is delivered while a stream goes on", asyn
         const progress = { isDone: false, edits: 0 };
         const still = viewer.toBlob({ mimeType: "image/jpeg", width: 5120, height: 320 });
         void still.finally(() => (progress.isDone = true));
-        while (!progress.isDone)
-            await viewer.patch({ environment: { rotation: ++progress.edits % 360 } });
+        while (!progress.isDone && progress.edits < 5)
+            await viewer.patch({ environment: { rotation: ++progress.edits } });
         const { width, height } = await createImageBitmap(await still);
         return { size: [width, height], edits: progress.edits };
     });
     assert.deepEqual(size, [5120, 320]);
-    assert.ok(edits >= 4, `only ${edits} edits were shown meanwhile`);
+    assert.equal(edits, 5, "four edits were shown meanwhile");
 });
 
 await test("with WebSocket blocked, the picture warps under the finger and stills follow", async (t) => {

@@ -34,7 +34,8 @@ export async function measureCoverage(hue: Hue): Promise<number> {
 // Runs in the page, before its scripts.
 function keepPictureSmall(): void {
     new MutationObserver(() => {
-        document.querySelector("#viewer:not([max-pixels])")?.setAttribute("max-pixels", "12000");
+        for (const viewer of document.querySelectorAll("pathcast-viewer:not([max-pixels])"))
+            viewer.setAttribute("max-pixels", viewer.matches("[inert]") ? "2000" : "12000");
     }).observe(document, { childList: true, subtree: true });
 }
 

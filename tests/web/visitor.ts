@@ -27,16 +27,12 @@ export interface Scope {
 
 type Path = [x0: number, y0: number, x1: number, y1: number];
 
-export const PHONE = {
-    viewport: { width: 390, height: 844 },
-    deviceScaleFactor: 3,
-    isMobile: true,
-    hasTouch: true,
-};
+// A real one's ratio of 3 is for the tests that need it: the CPU composites nine times the pixels.
+export const PHONE = { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true };
 export const DESKTOP = { viewport: { width: 1280, height: 720 } };
 
 export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 300_000);
-const POLL_MS = 50;
+const POLL_MS = 100;
 const STROKE_STEPS = 4;
 
 export function launch(): Promise<Browser> {
