@@ -339,10 +339,12 @@ await test("after a dropped socket, a sleeping tab or a restart, the same view r
     await shop.server.stop();
     await visitor.sees("[state=reconnecting]");
     await assertHue(visitor, "red");
-    await shop.resume();
-    await resumes("red");
+    // With a finished picture the stream would rest after 20 s, which a slow start can outlast.
     await choose(visitor, "green");
+    await shop.resume();
     await resumes("green");
+    await choose(visitor, "red");
+    await resumes("red");
     assert.deepEqual(await visitor.heard("error"), []);
 });
 
