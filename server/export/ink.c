@@ -93,8 +93,7 @@ static bool can_mix(const struct inking *inking)
     const struct material *under = inking->under;
     return under->alpha_mode != ALPHA_BLEND && under->transmission == 0
            && under->diffuse_transmission == 0
-           && !(under->slot_mask >> SLOT_SPECULAR_GLOSSINESS & 1)
-           && !inking->exporter->pose.parts[inking->request.part].primitive->colors;
+           && !(under->slot_mask >> SLOT_SPECULAR_GLOSSINESS & 1);
 }
 
 // The sides are those of decal_exposure in decals.glsl.

@@ -144,6 +144,11 @@ static void mixed_value(vec4 out, const struct plate *plate, const struct raster
     struct ink ink = ink_at(plate->press, texel, &top);
     vec4 own;
     read_surface(own, plate->press, plate->slot, texel);
+    if (plate->slot == SLOT_BASE_COLOR) {
+        vec4 tint;
+        raster_read(tint, texel, plate->press->patches, *plate->press->patches->colors, 4);
+        glm_vec4_mul(own, tint, own);
+    }
     for (int i = 0; i < 3; i++) {
         own[i] *= plate->own[i];
         float inked = plate->slot == SLOT_BASE_COLOR ? ink.color[i]
@@ -232,6 +237,7 @@ static bool press_create(struct press *press, const struct inking *inking)
         press->decoded[1][i] = linear_from_srgb((float)i / 255);
     }
     struct patch_request request = inking->request;
+    request.takes_colors = true;
     for (request.uv_set = 0; request.uv_set < 2; request.uv_set++)
         if (!glb_try(glb, patch_cut(&press->patches[request.uv_set], &request, glb->err)))
             return false;

@@ -140,6 +140,18 @@ static void store_frame(const struct cutter *cutter, uint32_t at, const struct t
     memcpy(patch->colors[at], (vec4){1, 1, 1, fade}, sizeof(vec4));
 }
 
+static void store_color(vec4 out, const struct model_primitive *from,
+                        const struct triangle *triangle, const struct corner *corner)
+{
+    for (int c = 0; c < 4; c++) {
+        out[c] = 0;
+        for (int i = 0; i < 3; i++)
+            out[c] +=
+                (float)corner->weights[i]
+                * (from->colors ? fminf(fmaxf(from->colors[triangle->vertices[i]][c], 0), 1) : 1);
+    }
+}
+
 static uint32_t add_vertex(const struct cutter *cutter, const struct triangle *triangle,
                            const struct corner *corner)
 {
@@ -160,6 +172,8 @@ static uint32_t add_vertex(const struct cutter *cutter, const struct triangle *t
     for (int j = 0; j < 2; j++)
         patch->uvs[0][at][j] = (float)(0.5 * corner->in_box[j] + 0.5);
     store_frame(cutter, at, triangle, corner);
+    if (cutter->request->takes_colors)
+        store_color(patch->colors[at], cutter->from, triangle, corner);
     return at;
 }
 
@@ -283,7 +297,8 @@ bool patch_cut(struct model_primitive *patch, const struct patch_request *reques
     bool ok = patch->triangle_count == 0 || make_room(patch, cutter.from, err);
     if (ok && patch->triangle_count) {
         cut_all(&cutter);
-        drop_idle_colors(patch);
+        if (!request->takes_colors)
+            drop_idle_colors(patch);
     }
     free(cutter.shared);
     return ok;

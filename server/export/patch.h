@@ -11,6 +11,7 @@ struct patch_request {
     uint32_t uv_set;         // of the part
     bool takes_fronts;       // the triangles that face the decal's projector
     bool takes_backs;        // the others, turned round
+    bool takes_colors;       // the part's own, in place of the fade
 };
 
 // In the world's axes. Its first set of coordinates is the decal's, and its second `uv_set`. The
