@@ -124,6 +124,11 @@ bool film_restart(struct film *film, struct shot *whole, struct film_options opt
     return true;
 }
 
+uint32_t film_pixel_count(const struct film *film)
+{
+    return film->sampling.rules.pixel_count;
+}
+
 uint32_t film_samples(const struct film *film)
 {
     return (uint32_t)(film->sampling.paths / film->sampling.rules.pixel_count);

@@ -102,6 +102,9 @@ struct film_options {
 bool film_restart(struct film *film, struct shot *whole, struct film_options options,
                   struct error *err);
 
+// Those of its region, and at least one.
+uint32_t film_pixel_count(const struct film *film);
+
 // The mean over its pixels, rounded down. All have that many unless the film is adaptive or sparse.
 uint32_t film_samples(const struct film *film);
 

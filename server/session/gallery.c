@@ -129,13 +129,12 @@ bool gallery_begin(struct gallery *gallery, struct canvas **held, struct subject
         film_destroy(film);
         return false;
     }
-    *canvas = (struct canvas){
-        subject.key,
-        subject.size,
-        subject.display,
-        film,
-        .progress = {(uint64_t)subject.size.x * subject.size.y, .path_cost_s = path_cost_s},
-        .holders = 1};
+    *canvas = (struct canvas){subject.key,
+                              subject.size,
+                              subject.display,
+                              film,
+                              .progress = {film_pixel_count(film), .path_cost_s = path_cost_s},
+                              .holders = 1};
     LIST_INSERT_HEAD(&gallery->buckets[subject.key % GALLERY_BUCKETS], canvas, in_bucket);
     gallery->film_pixels += canvas->progress.pixel_count;
     *held = canvas;
