@@ -221,6 +221,15 @@ const void *cache_find(struct cache *cache, uint64_t key)
     return entry ? entry->object : NULL;
 }
 
+bool cache_has_built(struct cache *cache, uint64_t key)
+{
+    pthread_mutex_lock(lock_of(cache));
+    const struct cache_entry *entry = find(cache, key);
+    bool is_built = entry && entry->ready;
+    pthread_mutex_unlock(lock_of(cache));
+    return is_built;
+}
+
 void cache_retain(const void *object)
 {
     if (!object)

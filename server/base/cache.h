@@ -48,8 +48,12 @@ struct cache_order {
 
 const void *cache_acquire_with(struct cache *cache, struct cache_order order, struct error *err);
 
-// A reference if the object is there or being built, or NULL. It does not count as asking for it.
+// A reference if the object is there, once any build has ended; or NULL. It does not count as
+// asking for it.
 const void *cache_find(struct cache *cache, uint64_t key);
+
+// Waits for no build.
+bool cache_has_built(struct cache *cache, uint64_t key);
 
 // Takes another reference, or gives one back. Both accept NULL. Giving one back to a cache that
 // keeps the unused destroys nothing.

@@ -153,7 +153,6 @@ struct specialization specialization_of(const struct scene *scene,
 struct kernels {
     struct gpu_kernel trace, shade, finish;
     uint32_t albedo_tables[ALBEDO_TABLE_COUNT];
-    atomic_bool is_built;
 };
 
 static inline uint64_t specialization_key(struct specialization wanted)

@@ -94,7 +94,7 @@ static bool build(void *object, const void *context, struct error *err)
     gate_enter(gate);
     bool ok = gate_run(gate, compile, &builder, err);
     gate_leave(gate);
-    return builder.kernels->is_built = ok;
+    return ok;
 }
 
 static void destroy(void *object)

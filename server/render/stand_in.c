@@ -87,12 +87,8 @@ static void order_once(struct renderer *renderer, struct specialization wanted)
 const struct kernels *stand_in_acquire(struct renderer *renderer, struct specialization wanted)
 {
     const struct stand_in *stand_in = renderer->stand_in;
-    if (!stand_in || wanted.features & ~GENERAL.features)
-        return NULL;
-    const struct kernels *own = cache_find(&renderer->kernels, specialization_key(wanted));
-    bool is_built = own && own->is_built;
-    cache_release(own);
-    if (is_built)
+    if (!stand_in || wanted.features & ~GENERAL.features
+        || cache_has_built(&renderer->kernels, specialization_key(wanted)))
         return NULL;
     order_once(renderer, wanted);
     cache_retain(stand_in->kernels);

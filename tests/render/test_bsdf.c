@@ -127,13 +127,12 @@ TEST(white_lobes_neither_lose_nor_gain_light)
     }
 }
 
-struct direction {
+struct heading {
     float cosine, turns;
 };
 
 // f, with wi on wo's side (1) or beyond the surface (-1).
-static double bsdf_value(struct warp_setup setup, struct direction wo, struct direction wi,
-                         float side)
+static double bsdf_value(struct warp_setup setup, struct heading wo, struct heading wi, float side)
 {
     setup.cosine = wo.cosine;
     setup.azimuth = wo.turns;
@@ -150,8 +149,8 @@ TEST(light_may_be_traced_either_way)
         for (int i = 0; !lobe->one_sided && i < 24; i++) {
             struct warp_setup setup = lobe_at(lobe, 0.3f + 0.7f * random_unit(&seed), 0);
             memcpy(setup.color, (vec3){0.9f, 0.5f, 0.1f}, sizeof(vec3));
-            struct direction a = {i % 4 ? 0.1f + 0.89f * random_unit(&seed) : 0.02f, 0.3f};
-            struct direction b = {0.1f + 0.89f * random_unit(&seed), 0.618f * (float)i};
+            struct heading a = {i % 4 ? 0.1f + 0.89f * random_unit(&seed) : 0.02f, 0.3f};
+            struct heading b = {0.1f + 0.89f * random_unit(&seed), 0.618f * (float)i};
             b.turns = fmodf(b.turns, 1);
             double back = bsdf_value(setup, a, b, 1);
             expect_for(lobe, setup, bsdf_value(setup, b, a, 1), back, 1e-3 * back);

@@ -31,7 +31,18 @@ TEST(a_live_view_does_not_wait_for_its_kernels)
     expect_ok(renderer_prepare_stand_in(rig_renderer(), &err), &err);
     rig_open("{'nodes': [{'shape': 'sphere'}], 'materials': [{" LAMBERT(0.8, 0.5, 0.2) "}]}");
     rig_patch("{'floor': {'mode': 'solid'}, 'camera': {'position': [0, 2, 5]}}");
-    struct shot *first = live_shot(), *later = live_shot();
+    struct gate *gate = catalog_compile_gate(rig_renderer()->catalog);
+    for (unsigned i = 0; i < gate->width; i++)
+        gate_enter(gate);
+    struct shot *first = live_shot();
+    usleep(200000); // for its own kernels to be on their way, and held up at the gate
+    alarm(60);
+    struct shot *later = live_shot();
+    alarm(0);
+    assert_ptr_equal(later->kernels, first->kernels);
+    for (unsigned i = 0; i < gate->width; i++)
+        gate_leave(gate);
+
     for (int waited_ms = 0; later->kernels == first->kernels; waited_ms += 10) {
         assert_true(waited_ms < 120000);
         usleep(10000);
