@@ -217,17 +217,36 @@ static bool settle_camera(cJSON *target, const char **moved, struct edit *edit)
     return ok;
 }
 
+static bool overrides_variant(const struct edit *edit)
+{
+    const struct offer *next = edit->next;
+    return json_text(edit->patch, "variant") && next->asked.variant
+           && (!next->shown.variant || strcmp(next->asked.variant, next->shown.variant) != 0);
+}
+
+// No shot will look for a variant that a choice overrides.
+static bool check_variant_name(const struct edit *edit)
+{
+    if (!overrides_variant(edit))
+        return true;
+    const struct scene *scene = catalog_scene(edit->terms.catalog, edit->next->basis->scene,
+                                              edit->terms.listener, edit->err);
+    uint32_t index;
+    bool ok =
+        scene && view_find_variant(&index, edit->next->asked.variant, &scene->model, edit->err);
+    cache_release(scene);
+    return ok;
+}
+
 // A patch of something else is not told again of a camera that was clamped before.
 static void report_clamped(const char *const *moved, const struct edit *edit)
 {
     const char **clamped = edit->change->clamped;
-    const struct offer *next = edit->next;
     if (json_member(edit->patch, "camera") || json_member(edit->patch, "scene")
         || !edit->current->basis)
         while (*moved)
             *clamped++ = *moved++;
-    if (json_text(edit->patch, "variant") && next->asked.variant
-        && (!next->shown.variant || strcmp(next->asked.variant, next->shown.variant) != 0))
+    if (overrides_variant(edit))
         *clamped = "variant";
 }
 
@@ -236,7 +255,7 @@ static bool resolve(struct edit *edit)
     cJSON *target = cJSON_CreateObject();
     const char *moved[COUNT_OF(edit->change->clamped)] = {0};
     bool ok = (target || json_fail_for_memory(edit->err)) && lay_affected(target, edit)
-              && add_removals(target, edit) && show(target, edit)
+              && add_removals(target, edit) && show(target, edit) && check_variant_name(edit)
               && settle_camera(target, moved, edit);
     cJSON_Delete(target);
     if (ok)

@@ -19,8 +19,8 @@ static bool resolve_materials(struct view_materials *resolved, const struct view
     return ok;
 }
 
-static bool find_variant(uint32_t *variant, const char *name, const struct model *model,
-                         struct error *err)
+bool view_find_variant(uint32_t *variant, const char *name, const struct model *model,
+                       struct error *err)
 {
     for (*variant = 0; *variant < model->variant_count; ++*variant)
         if (strcmp(model->variants[*variant], name) == 0)
@@ -37,7 +37,7 @@ bool view_materials_resolve(struct view_materials *resolved, const struct view *
     uint32_t count = scene->model.material_count;
     *resolved = (struct view_materials){count, count, .variant = NO_INDEX};
     bool ok =
-        (!view->variant || find_variant(&resolved->variant, view->variant, &scene->model, err))
+        (!view->variant || view_find_variant(&resolved->variant, view->variant, &scene->model, err))
         && allocate(resolved->materials, count, err) && allocate(resolved->repeats_m, count, err)
         && allocate(resolved->part_materials, scene->part_count, err)
         && resolve_materials(resolved, view, &scene->model, err);

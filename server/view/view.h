@@ -220,6 +220,10 @@ struct view_materials {
     uint32_t *part_materials;      // for each of the scene's parts, an index into `materials`
 };
 
+// Fails on a name that the model lacks, giving the nearest.
+bool view_find_variant(uint32_t *index, const char *name, const struct model *model,
+                       struct error *err);
+
 // Fails on a variant, node or material that the scene lacks, naming the nearest that it has.
 bool view_materials_resolve(struct view_materials *resolved, const struct view *view,
                             const struct scene *scene, struct error *err);

@@ -130,6 +130,7 @@ TEST(a_variant_that_no_choice_sets_yields_to_the_default_choice)
 {
     struct visitor visitor = arrive(
         "{'options':{'cut':{'choices':{'casual':{'view':{'variant':'Casual'}},'free':{}}}}}");
+    expect_refusal(&visitor, "{'variant':'Smrat'}", ERROR_NOT_FOUND, "unknown variant");
     expect_patch(&visitor, "{'variant':'Smart'}");
     expect_json(offer_options(&visitor.offer), "/cut", "'casual'");
     expect_shown(&visitor, "/variant", "'Casual'");
