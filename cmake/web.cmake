@@ -25,13 +25,24 @@ add_custom_command(OUTPUT ${element} DEPENDS ${web_sources} ${PROJECT_SOURCE_DIR
     VERBATIM)
 list(APPEND embedded ${element})
 
-# React comes from the system's packages, so that building needs neither Node nor npm.
-find_path(react_folder react-dom/client.js REQUIRED
-          PATHS /usr/share/nodejs ${PROJECT_SOURCE_DIR}/node_modules)
+# Preact comes from npm, because Debian's is too old. The development tools are left out.
+find_program(npm npm REQUIRED)
+set(npm_folder ${PROJECT_BINARY_DIR}/npm)
+foreach(name package.json package-lock.json)
+    configure_file(${PROJECT_SOURCE_DIR}/${name} ${npm_folder}/${name} COPYONLY)
+endforeach()
+add_custom_command(OUTPUT ${npm_folder}/installed DEPENDS ${npm_folder}/package-lock.json
+    COMMAND ${npm} ci --omit=dev --ignore-scripts --prefer-offline --no-audit --no-fund
+            --loglevel=error
+    COMMAND ${CMAKE_COMMAND} -E touch installed
+    WORKING_DIRECTORY ${npm_folder}
+    VERBATIM)
+
 set(studio ${PROJECT_SOURCE_DIR}/clients/web/studio)
 set(bundles ${embed_root}/web/lookdev.js ${embed_root}/web/lookdev.css)
 add_custom_command(OUTPUT ${bundles} DEPENDS ${web_sources} ${PROJECT_SOURCE_DIR}/tsconfig.json
-    COMMAND ${CMAKE_COMMAND} -E env NODE_PATH=${react_folder}
+                                     ${npm_folder}/installed
+    COMMAND ${CMAKE_COMMAND} -E env NODE_PATH=${npm_folder}/node_modules
             ${esbuild} lookdev=${studio}/main.tsx lookdev=${studio}/studio.css --bundle --minify
             --loader:.webp=dataurl
             --format=esm --target=chrome105,firefox110,safari15.4 --log-level=warning

@@ -57,10 +57,16 @@ need_packages() {
     ((${#missing[@]} == 0)) || apt_install "${missing[@]}"
 }
 
-# See cmake/libraries.cmake.
+# Node is often installed without apt, or from a package that conflicts with Debian's npm.
+need_npm() {
+    command -v node >/dev/null || need_packages nodejs
+    command -v npm >/dev/null || need_packages npm
+}
+
+# See cmake/libraries.cmake and cmake/web.cmake.
 need_build_packages() {
     local packages=(
-        g++ cmake ninja-build pkg-config glslc esbuild node-react-dom
+        g++ cmake ninja-build pkg-config glslc esbuild
         libvulkan-dev libmicrohttpd-dev libwebsockets-dev libcjson-dev libturbojpeg0-dev libspng-dev
         libstb-dev libopenexr-dev libxxhash-dev libcglm-dev libmeshoptimizer-dev
         libjpeg-dev libwebp-dev libzstd-dev libuv1-dev libwebsockets-evlib-uv libyuv-dev
@@ -68,6 +74,7 @@ need_build_packages() {
         libvulkan1 libegl1 libglvnd0 # NVIDIA's Vulkan driver loads the last two
     )
     need_packages "${packages[@]}"
+    need_npm
 }
 
 # Whether apt's "Installed" or "Candidate" Mesa has a lavapipe that can run our shaders.

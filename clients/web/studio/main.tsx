@@ -1,7 +1,7 @@
 import { Client } from "@pathcast/viewer/client";
-import { createRoot } from "react-dom/client";
+import { render } from "preact";
 
 import { App } from "./lobby/app";
 
 const client = new Client(new URL(".", location.href));
-createRoot(document.getElementById("studio") as HTMLElement).render(<App client={client} />);
+render(<App client={client} />, document.getElementById("studio") as HTMLElement);

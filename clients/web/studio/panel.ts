@@ -1,4 +1,4 @@
-import type { ComponentType } from "react";
+import type { ComponentType } from "preact/compat";
 
 import type { IconName } from "./widgets/icon";
 

@@ -1,6 +1,6 @@
 // What the shell is filled with.
 
-import type { ComponentType } from "react";
+import type { ComponentType } from "preact/compat";
 
 import { EDITING_PANELS, FilesLayer } from "./inspector";
 import type { Panel } from "./panel";

@@ -1,4 +1,4 @@
-// Everything that one tab knows of its room, and what its parts may do. React only watches it.
+// Everything that one tab knows of its room, and what its parts may do. Preact only watches it.
 
 import { merge, PathcastError, type Client } from "@pathcast/viewer/client";
 import type { Camera, Frame, Hit, Patch, Point, Scene } from "@pathcast/viewer/client";

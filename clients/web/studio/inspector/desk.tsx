@@ -7,7 +7,7 @@ import {
     useRef,
     type ComponentType,
     type ReactElement,
-} from "react";
+} from "preact/compat";
 
 import { difference, isEditable, type View } from "../../client";
 import type { Selection } from "../../client/rooms";

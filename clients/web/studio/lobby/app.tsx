@@ -2,7 +2,7 @@
 
 import type { Client } from "@pathcast/viewer/client";
 import type { Ticket } from "@pathcast/viewer/rooms";
-import { useEffect, useState, type ReactElement } from "react";
+import { useEffect, useState, type ReactElement } from "preact/compat";
 
 import { recall, tabSeat } from "../memory";
 import { Door } from "./door";

@@ -1,4 +1,4 @@
-import type { ReactElement, ReactNode } from "react";
+import type { ReactElement, ReactNode } from "preact/compat";
 
 /** A page that is not a room. */
 export function Card({ title, children }: { title: string; children: ReactNode }): ReactElement {

@@ -1,5 +1,5 @@
 import type { Ticket } from "@pathcast/viewer/rooms";
-import { useState, type FormEvent, type ReactElement } from "react";
+import { useState, type ReactElement } from "preact/compat";
 
 import { recall, type Seat } from "../memory";
 import { Button } from "../widgets/button";
@@ -16,7 +16,7 @@ interface Props {
 /** Asks who is coming in. */
 export function Door({ link, seats, enter }: Props): ReactElement {
     const [name, setName] = useState(seats.length > 0 ? "" : (recall("name") ?? ""));
-    const submit = (event: FormEvent): void => {
+    const submit = (event: Event): void => {
         event.preventDefault();
         enter({ id: link.id, key: link.key, name: name.trim() });
     };

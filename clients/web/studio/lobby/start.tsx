@@ -1,6 +1,6 @@
 import { PathcastError, type Client } from "@pathcast/viewer/client";
 import { makeRoom, type Ticket } from "@pathcast/viewer/rooms";
-import { useEffect, useState, type FormEvent, type ReactElement } from "react";
+import { useEffect, useState, type ReactElement } from "preact/compat";
 
 import { recall, type Seat } from "../memory";
 import { Button } from "../widgets/button";
@@ -32,7 +32,7 @@ export function Start({ client, seats, enter }: Props): ReactElement {
         document.title = "Pathcast Studio";
         client.sceneNames().then(setScenes, fail);
     }, [client]);
-    const submit = (event: FormEvent): void => {
+    const submit = (event: Event): void => {
         event.preventDefault();
         setBusy(true);
         const room = { name: roomName.trim() || DEFAULT_NAME, view: { scene: scene ?? scenes[0] } };
@@ -53,7 +53,10 @@ export function Start({ client, seats, enter }: Props): ReactElement {
                 />
                 <label className="field">
                     <span>Model</span>
-                    <select value={scene} onChange={({ target }) => setScene(target.value)}>
+                    <select
+                        value={scene}
+                        onChange={({ currentTarget }) => setScene(currentTarget.value)}
+                    >
                         {scenes.map((each) => (
                             <option key={each} value={each}>
                                 {each}

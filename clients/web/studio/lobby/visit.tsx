@@ -2,7 +2,7 @@
 
 import type { Client, PathcastError } from "@pathcast/viewer/client";
 import type { Ticket } from "@pathcast/viewer/rooms";
-import { useEffect, useState, type ReactElement } from "react";
+import { useEffect, useLayoutEffect, useState, type ReactElement } from "preact/compat";
 
 import { StudioContext, useStudio, useWatch } from "../context";
 import { forgetSeat, keepSeat } from "../memory";
@@ -63,7 +63,7 @@ function Inside({ ticket }: { ticket: Ticket }): ReactElement {
     const member = useWatch((s) => s.state.you.secret);
     const name = useWatch((s) => s.me?.name);
     const roomName = useWatch((s) => s.state.name);
-    useEffect(() => {
+    useLayoutEffect(() => {
         // The address no longer holds the key, so copying it does not hand out one's own role.
         history.replaceState(null, "", `#room=${ticket.id}`);
         document.title = `${roomName} – Pathcast Studio`;

@@ -1,5 +1,5 @@
 import type { Cause, PastEdit } from "@pathcast/viewer/rooms";
-import { useEffect, useState, type ReactElement } from "react";
+import { useEffect, useState, type ReactElement } from "preact/compat";
 
 import { useStudio, useWatch } from "../context";
 import { Button } from "../widgets/button";

@@ -1,6 +1,6 @@
 import type { Note } from "@pathcast/viewer/rooms";
-import { useEffect, useRef, useState } from "react";
-import type { FormEvent, KeyboardEvent, ReactElement, ReactNode } from "react";
+import { useEffect, useRef, useState } from "preact/compat";
+import type { ReactElement, ReactNode } from "preact/compat";
 
 import { useStudio, useWatch } from "../context";
 import { draftAt, noteTool, toggle } from "../stage/tools";
@@ -36,7 +36,7 @@ function Writer({ text, verb, focusKey, onChange, onSubmit, children }: WriterPr
     useEffect(() => {
         if (focusKey) ref.current?.focus();
     }, [focusKey]);
-    const submit = async (event: FormEvent): Promise<void> => {
+    const submit = async (event: Event): Promise<void> => {
         event.preventDefault();
         if (!text.trim() || isSending) return;
         setSending(true);
@@ -55,7 +55,7 @@ function Writer({ text, verb, focusKey, onChange, onSubmit, children }: WriterPr
                 placeholder="Write a note"
                 value={text}
                 readOnly={isSending}
-                onChange={({ target }) => onChange(target.value)}
+                onChange={({ currentTarget }) => onChange(currentTarget.value)}
                 onKeyDown={onKey}
             />
             <div className="row end">

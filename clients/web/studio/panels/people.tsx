@@ -1,5 +1,5 @@
 import type { Member } from "@pathcast/viewer/rooms";
-import { useState, type ReactElement } from "react";
+import { useState, type ReactElement } from "preact/compat";
 
 import { useStudio, useWatch } from "../context";
 import { selectionText } from "../stage/marks";

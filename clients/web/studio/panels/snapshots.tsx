@@ -1,5 +1,5 @@
 import type { Snapshot } from "@pathcast/viewer/rooms";
-import { useState, type FormEvent, type ReactElement } from "react";
+import { useState, type ReactElement } from "preact/compat";
 
 import { useStudio, useWatch } from "../context";
 import { Downloads } from "../shell/downloads";
@@ -16,7 +16,7 @@ function Take({ count }: { count: number }): ReactElement {
     const studio = useStudio();
     const [name, setName] = useState("");
     const chosen = name.trim() || `Snapshot ${count + 1}`;
-    const submit = (event: FormEvent): void => {
+    const submit = (event: Event): void => {
         event.preventDefault();
         setName("");
         void studio.ask({ type: "snapshot", name: chosen });
@@ -29,7 +29,7 @@ function Take({ count }: { count: number }): ReactElement {
                 placeholder={chosen}
                 value={name}
                 ref={(input) => input?.setCustomValidity(nameFault(chosen))}
-                onChange={({ target }) => setName(target.value)}
+                onChange={({ currentTarget }) => setName(currentTarget.value)}
             />
             <Button type="submit" kind="primary" icon="snapshot">
                 Take

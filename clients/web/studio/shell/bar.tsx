@@ -1,4 +1,4 @@
-import { useState, type ReactElement } from "react";
+import { useState, type ReactElement } from "preact/compat";
 
 import { useStudio, useWatch } from "../context";
 import { Avatar } from "../widgets/avatar";

@@ -1,4 +1,4 @@
-import { Component, type KeyboardEvent, type ReactElement, type ReactNode } from "react";
+import { Component, type ReactElement, type ReactNode } from "preact/compat";
 
 import { useStudio, useWatch } from "../context";
 import type { Panel } from "../panel";
@@ -9,7 +9,7 @@ import { Empty } from "../widgets/layout";
 class Fence extends Component<{ children: ReactNode }, { fault?: string }> {
     override state: { fault?: string } = {};
 
-    static getDerivedStateFromError(cause: unknown): { fault: string } {
+    static override getDerivedStateFromError(cause: unknown): { fault: string } {
         return { fault: String(cause) };
     }
 

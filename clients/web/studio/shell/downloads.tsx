@@ -1,5 +1,5 @@
 import { merge, type Size, type View } from "@pathcast/viewer/client";
-import { useState, type ReactElement } from "react";
+import { useState, type ReactElement } from "preact/compat";
 
 import { pictureSize } from "../../element/resolution";
 import { useStudio, useWatch } from "../context";
@@ -79,7 +79,7 @@ export function Downloads({ snapshot, onClose }: Props): ReactElement {
             <select
                 aria-label="Of"
                 value={source}
-                onChange={({ target }) => setSource(target.value)}
+                onChange={({ currentTarget }) => setSource(currentTarget.value)}
             >
                 <option value="">The current view</option>
                 {Object.entries(snapshots).map(([id, { name }]) => (

@@ -1,5 +1,5 @@
 import type { Role } from "@pathcast/viewer/rooms";
-import { useRef, useState, type FormEvent, type ReactElement } from "react";
+import { useRef, useState, type ReactElement } from "preact/compat";
 
 import { useStudio, useWatch } from "../context";
 import { Button } from "../widgets/button";
@@ -32,7 +32,7 @@ function NewLink({ url }: { url: string }): ReactElement {
                     aria-label="Invitation link"
                     readOnly
                     value={url}
-                    onFocus={({ target }) => target.select()}
+                    onFocus={({ currentTarget }) => currentTarget.select()}
                 />
                 <Button
                     kind="primary"
@@ -96,7 +96,7 @@ export function Invitations({ onClose }: { onClose: () => void }): ReactElement 
     const [label, setLabel] = useState("");
     const [made, setMade] = useState<{ id: string; url: string }>();
     const isValid = useWatch((s) => !!made && made.id in (s.state.invitations ?? {}));
-    const submit = async (event: FormEvent): Promise<void> => {
+    const submit = async (event: Event): Promise<void> => {
         event.preventDefault();
         const answer = await studio.ask({ type: "invite", role, label: label.trim() });
         if (answer?.repeated) studio.notify("The link was lost on the way. Make another.", "error");
@@ -119,7 +119,7 @@ export function Invitations({ onClose }: { onClose: () => void }): ReactElement 
                         aria-label="Who it is for"
                         placeholder="Who it is for (optional)"
                         value={label}
-                        onChange={({ target }) => setLabel(target.value)}
+                        onChange={({ currentTarget }) => setLabel(currentTarget.value)}
                     />
                     <Button type="submit" kind={made ? "plain" : "primary"}>
                         Make a link

@@ -1,4 +1,4 @@
-import { useEffect, useSyncExternalStore, type ReactElement } from "react";
+import { useLayoutEffect, useMemo, useSyncExternalStore, type ReactElement } from "preact/compat";
 
 import { useStudio } from "../context";
 import { PANELS, ROOM_PANELS } from "../parts";
@@ -19,13 +19,14 @@ function onWidth(changed: () => void): () => void {
 export function Shell(): ReactElement {
     const studio = useStudio();
     const isWide = useSyncExternalStore(onWidth, () => WIDE.matches);
-    useEffect(() => {
+    // Not an effect, which would come after the docks had been shown folded.
+    useMemo(() => {
         // A phone starts with the picture alone, and a viewer with what viewers can do.
         const firsts = ["left", "right"].map((side) => PANELS.find((each) => each.side === side));
         const ids = studio.is("editor") ? firsts.flatMap((panel) => panel?.id ?? []) : ["notes"];
         studio.set({ panels: SMALL.matches ? [] : ids });
-        return watchPage(studio);
     }, [studio]);
+    useLayoutEffect(() => watchPage(studio), [studio]);
     const on = (side: string): typeof PANELS => PANELS.filter((panel) => panel.side === side);
     // On a phone only the first few tabs are in sight.
     const all = studio.is("editor")

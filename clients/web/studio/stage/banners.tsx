@@ -1,7 +1,7 @@
 // What the stage says over the picture.
 
 import type { Patch, View } from "@pathcast/viewer/client";
-import { useState, type ReactElement, type ReactNode } from "react";
+import { useState, type ReactElement, type ReactNode } from "preact/compat";
 
 import { useStudio, useWatch } from "../context";
 import { Button, IconButton } from "../widgets/button";

@@ -1,6 +1,6 @@
 // The strip under the picture: whose camera it is, what is selected, and how far the render has come.
 
-import type { ReactElement } from "react";
+import type { ReactElement } from "preact/compat";
 
 import { useStudio, useWatch } from "../context";
 import { remember } from "../memory";

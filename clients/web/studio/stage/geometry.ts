@@ -1,7 +1,6 @@
 // Between the scene, the picture and the screen. A `Point` is from 0 to 1 across the picture.
 
 import type { Camera, Point, Size, Vec3 } from "@pathcast/viewer/client";
-import type { CSSProperties } from "react";
 
 import { along, clamp, DEGREE, dot } from "../../client/camera";
 
@@ -52,6 +51,6 @@ export function pointIn(element: Element, clientX: number, clientY: number): Poi
     return [clamp((clientX - left) / width, 0, 1), clamp((clientY - top) / height, 0, 1)];
 }
 
-export function placedAt([x, y]: Point): CSSProperties {
+export function placedAt([x, y]: Point): { left: string; top: string } {
     return { left: `${100 * x}%`, top: `${100 * y}%` };
 }

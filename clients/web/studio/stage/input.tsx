@@ -2,7 +2,8 @@
 
 import type { Hit, Point } from "@pathcast/viewer/client";
 import type { Selection } from "@pathcast/viewer/rooms";
-import { useEffect, useRef, useState, type PointerEvent, type ReactElement } from "react";
+import { useEffect, useRef, useState, type ReactElement } from "preact/compat";
+import type { TargetedPointerEvent } from "preact";
 
 import { Gestures } from "../../element/gestures";
 import { useStudio, useWatch } from "../context";
@@ -76,7 +77,7 @@ function regionOf([x0, y0]: Point, [x1, y1]: Point): Region {
     return [Math.min(x0, x1), Math.min(y0, y1), Math.max(x0, x1), Math.max(y0, y1)];
 }
 
-function pointOf({ currentTarget, clientX, clientY }: PointerEvent): Point {
+function pointOf({ currentTarget, clientX, clientY }: TargetedPointerEvent<HTMLElement>): Point {
     return pointIn(currentTarget, clientX, clientY);
 }
 
@@ -85,16 +86,16 @@ function ToolSurface({ tool }: { tool: Tool }): ReactElement {
     const studio = useStudio();
     const [drag, setDrag] = useState<{ from: Point; to: Point }>();
     const region = drag && tool.ondrag && regionOf(drag.from, drag.to);
-    const down = (event: PointerEvent): void => {
+    const down = (event: TargetedPointerEvent<HTMLElement>): void => {
         event.currentTarget.setPointerCapture(event.pointerId);
         setDrag({ from: pointOf(event), to: pointOf(event) });
         tool.onhover?.(pointOf(event));
     };
-    const move = (event: PointerEvent): void => {
+    const move = (event: TargetedPointerEvent<HTMLElement>): void => {
         if (drag) setDrag({ ...drag, to: pointOf(event) });
         tool.onhover?.(pointOf(event));
     };
-    const up = (event: PointerEvent): void => {
+    const up = (event: TargetedPointerEvent<HTMLElement>): void => {
         if (!drag) return;
         setDrag(undefined);
         const [x0, y0, x1, y1] = regionOf(drag.from, pointOf(event));
@@ -141,7 +142,7 @@ export function Input({ aspect }: { aspect: number }): ReactElement {
             keyed: () => undefined,
         });
     }, [studio]);
-    const hover = (event: PointerEvent): void => {
+    const hover = (event: TargetedPointerEvent<HTMLElement>): void => {
         if (event.pointerType !== "touch" && !event.buttons) pointing.move(pointOf(event), aspect);
     };
     return (

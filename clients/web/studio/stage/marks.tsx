@@ -2,7 +2,7 @@
 
 import type { Point, Vec3 } from "@pathcast/viewer/client";
 import type { Presence, Selection } from "@pathcast/viewer/rooms";
-import type { ReactElement } from "react";
+import type { ReactElement } from "preact/compat";
 
 import { useStudio, useWatch } from "../context";
 import type { Model } from "../inspector/model";

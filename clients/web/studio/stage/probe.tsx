@@ -1,6 +1,6 @@
 import type { Point } from "@pathcast/viewer/client";
 import type { Probe as Reading } from "@pathcast/viewer/rooms";
-import { useEffect, useRef, useState, type ReactElement } from "react";
+import { useEffect, useRef, useState, type ReactElement } from "preact/compat";
 
 import { useStudio, useWatch } from "../context";
 import { capitalized } from "../words";

@@ -1,5 +1,5 @@
 import type { Size } from "@pathcast/viewer/client";
-import { useEffect, useLayoutEffect, useRef, useState, type ReactElement } from "react";
+import { useEffect, useLayoutEffect, useRef, useState, type ReactElement } from "preact/compat";
 
 import { pictureSize, PIXEL_BUDGETS } from "../../element/resolution";
 import { useStudio, useWatch } from "../context";

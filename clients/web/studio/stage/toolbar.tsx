@@ -1,4 +1,4 @@
-import type { ReactElement } from "react";
+import type { ReactElement } from "preact/compat";
 
 import { useStudio, useWatch } from "../context";
 import { IconButton } from "../widgets/button";

@@ -1,7 +1,8 @@
 // Two finished pictures, one each side of a line that is dragged.
 
 import { merge, type Size, type View } from "@pathcast/viewer/client";
-import { useState, type KeyboardEvent, type PointerEvent, type ReactElement } from "react";
+import { useState, type ReactElement } from "preact/compat";
+import type { TargetedPointerEvent } from "preact";
 
 import { clamp } from "../../client/camera";
 import { pictureSize, PREVIEW_PIXELS } from "../../element/resolution";
@@ -77,7 +78,7 @@ export function Wipe({ sides: [left, right] }: { sides: Sides }): ReactElement {
     );
     const camera = { ...NO_VIEWPOINT, ...viewpointIn(a), fov: a?.camera?.fov ?? null };
     const b = own && a && !ownCameras ? merge(own, { camera }) : own;
-    const drag = (event: PointerEvent): void => {
+    const drag = (event: TargetedPointerEvent<HTMLElement>): void => {
         if (event.type === "pointerdown") event.currentTarget.setPointerCapture(event.pointerId);
         if (event.buttons) setShare(pointIn(event.currentTarget, event.clientX, event.clientY)[0]);
     };
@@ -118,7 +119,9 @@ export function WipeBar({ sides }: { sides: Sides }): ReactElement {
             className="grow"
             aria-label={label}
             value={value}
-            onChange={({ target }) => studio.set({ wipe: pair(target.value as Side) })}
+            onChange={({ currentTarget }) =>
+                studio.set({ wipe: pair(currentTarget.value as Side) })
+            }
         >
             {choices.map((side) => (
                 <option key={side} value={side}>

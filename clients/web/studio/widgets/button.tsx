@@ -1,8 +1,10 @@
-import type { ButtonHTMLAttributes, ReactElement } from "react";
+import type { ReactElement } from "preact/compat";
+import type { ButtonHTMLAttributes } from "preact";
 
 import { Icon, type IconName } from "./icon";
 
-interface Props extends ButtonHTMLAttributes<HTMLButtonElement> {
+interface Props extends ButtonHTMLAttributes {
+    className?: string;
     icon?: IconName;
     kind?: "plain" | "primary" | "quiet" | "danger";
     /** Makes it a toggle. */

@@ -1,5 +1,5 @@
-import { useId, useLayoutEffect, useRef, useState } from "react";
-import type { FormEvent, ReactElement, ReactNode } from "react";
+import { useId, useLayoutEffect, useRef, useState } from "preact/compat";
+import type { ReactElement, ReactNode } from "preact/compat";
 
 import { nameFault } from "../words";
 import { Button, IconButton } from "./button";
@@ -25,7 +25,7 @@ export function Dialog({ title, onClose, children }: Props): ReactElement {
         <dialog
             ref={ref}
             aria-labelledby={id}
-            // React passes on the closing of a dialog within this one.
+            // The event comes late, so closing it as it leaves the page must not count.
             onClose={({ target }) => target === ref.current && onClose()}
             onPointerDown={({ target }) => target === ref.current && onClose()}
         >
@@ -47,7 +47,7 @@ interface ConfirmProps extends Props {
 }
 
 export function Confirm(props: ConfirmProps): ReactElement {
-    const submit = (event: FormEvent): void => {
+    const submit = (event: Event): void => {
         event.preventDefault();
         event.stopPropagation();
         props.onClose();
@@ -85,7 +85,7 @@ export function NameField({ label, value, placeholder, onChange }: NameProps): R
                 value={value}
                 placeholder={placeholder}
                 ref={(input) => input?.setCustomValidity(nameFault(value || (placeholder ?? "")))}
-                onChange={({ target }) => onChange(target.value)}
+                onChange={({ currentTarget }) => onChange(currentTarget.value)}
             />
         </label>
     );

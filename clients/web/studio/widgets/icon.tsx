@@ -1,4 +1,4 @@
-import type { ReactElement } from "react";
+import type { ReactElement } from "preact/compat";
 
 // Strokes on a grid of 24.
 const PATHS = {

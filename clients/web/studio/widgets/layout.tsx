@@ -1,6 +1,6 @@
 // The pieces that panels are laid out with.
 
-import type { ReactElement, ReactNode } from "react";
+import type { ReactElement, ReactNode } from "preact/compat";
 
 import { Icon, type IconName } from "./icon";
 

@@ -1,4 +1,5 @@
-import { useLayoutEffect, useRef, useState, type KeyboardEvent, type ReactElement } from "react";
+import { useLayoutEffect, useRef, useState, type ReactElement } from "preact/compat";
+import type { TargetedKeyboardEvent } from "preact";
 
 import { clamp } from "../../client/camera";
 import { Button, IconButton } from "./button";
@@ -15,7 +16,7 @@ export interface MenuItem {
 
 const MARGIN_PX = 8;
 
-function moveFocus({ key, currentTarget }: KeyboardEvent): void {
+function moveFocus({ key, currentTarget }: TargetedKeyboardEvent<HTMLElement>): void {
     const items = [...currentTarget.querySelectorAll("button")];
     const step = key === "ArrowDown" ? 1 : key === "ArrowUp" ? -1 : 0;
     const at = items.findIndex((item) => item === document.activeElement);

@@ -1,4 +1,4 @@
-import { useEffect, useState, type ReactElement, type ReactNode } from "react";
+import { useEffect, useState, type ReactElement, type ReactNode } from "preact/compat";
 
 import { saveAs } from "../../shop/save";
 import { useStudio } from "../context";

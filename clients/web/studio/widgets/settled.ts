@@ -1,4 +1,4 @@
-import { useEffect, useState } from "react";
+import { useEffect, useState } from "preact/compat";
 
 /** The value, once it has stayed the same for so long. */
 export function useSettled<T>(value: T, delayMs: number): T {

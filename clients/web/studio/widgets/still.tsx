@@ -1,7 +1,7 @@
 // Finished pictures of views, such as thumbnails.
 
 import { PathcastError, type Client, type Size, type View } from "@pathcast/viewer/client";
-import { useEffect, useRef, useState, type ReactElement } from "react";
+import { useEffect, useRef, useState, type ReactElement } from "preact/compat";
 
 import { persist } from "../../client/retry";
 import { useStudio } from "../context";

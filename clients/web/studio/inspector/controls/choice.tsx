@@ -1,6 +1,6 @@
 // Controls that choose: on or off, one of a few words, one of many names.
 
-import type { ReactElement, ReactNode } from "react";
+import type { ReactElement, ReactNode } from "preact/compat";
 
 import { Segments } from "../../widgets/layout";
 import { capitalized } from "../../words";
@@ -61,7 +61,7 @@ export function Select({ label, value, choices, disabled, onchange }: SelectProp
             disabled={disabled}
             onPointerEnter={() => stockOf(studio).relist()}
             onFocus={() => stockOf(studio).relist()}
-            onChange={({ target }) => onchange(target.value)}
+            onChange={({ currentTarget }) => onchange(currentTarget.value)}
         >
             {[...choices, ...(isListed ? [] : [[value, assetLabel(value)]])].map(([each, text]) => (
                 <option key={each} value={each}>

@@ -1,4 +1,4 @@
-import { useRef, type ReactElement } from "react";
+import { useRef, type ReactElement } from "preact/compat";
 
 import type { Color } from "../../../client";
 import { hexColor } from "../../../shop/color";
@@ -22,7 +22,7 @@ export function ColorInputs({ setting }: { setting: Setting<Color> }): ReactElem
                 value={hex || "#808080"}
                 disabled={disabled}
                 onClick={() => (gesture.current = studio.newGesture())}
-                onChange={({ target }) => set(target.value, gesture.current)}
+                onChange={({ currentTarget }) => set(currentTarget.value, gesture.current)}
             />
             <Entry
                 label={label}

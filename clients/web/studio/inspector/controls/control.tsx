@@ -1,6 +1,6 @@
 // The control that a field's schema calls for.
 
-import type { ComponentType, ReactElement, ReactNode } from "react";
+import type { ComponentType, ReactElement, ReactNode } from "preact/compat";
 
 import type { Fields } from "../../../client/protocol";
 import { settingAt, useDesk } from "../desk";

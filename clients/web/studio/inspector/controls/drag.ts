@@ -1,6 +1,7 @@
 // A drag across a control, as one gesture.
 
-import { useRef, type DOMAttributes, type PointerEvent } from "react";
+import { useRef } from "preact/compat";
+import type { DOMAttributes, TargetedPointerEvent } from "preact";
 
 import type { Point } from "../../../client";
 import { useStudio } from "../../context";
@@ -22,11 +23,11 @@ export function useDrag(
 ): DOMAttributes<HTMLElement> {
     const studio = useStudio();
     const drag = useRef<Drag>();
-    const report = (event: PointerEvent<HTMLElement>, { gesture }: Drag): void => {
+    const report = (event: TargetedPointerEvent<HTMLElement>, { gesture }: Drag): void => {
         const { left, top, width, height } = event.currentTarget.getBoundingClientRect();
         onmove([(event.clientX - left) / width, (event.clientY - top) / height], gesture);
     };
-    const current = ({ pointerId }: PointerEvent): Drag | undefined =>
+    const current = ({ pointerId }: TargetedPointerEvent<HTMLElement>): Drag | undefined =>
         !disabled && drag.current?.pointer === pointerId ? drag.current : undefined;
     return {
         onPointerDown(event) {

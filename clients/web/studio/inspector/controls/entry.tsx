@@ -1,6 +1,6 @@
 // A box whose text counts only once it is entered, and which others' edits do not disturb meanwhile.
 
-import { useState, type ReactElement } from "react";
+import { useState, type ReactElement } from "preact/compat";
 
 import { parseNumber, shortened } from "../numbers";
 import { confine, type Field } from "../schema";
@@ -38,11 +38,11 @@ export function Entry<T>(props: Props<T>): ReactElement {
                 enterKeyHint="done"
                 autoComplete="off"
                 autoCapitalize="off"
-                spellCheck={false}
-                onFocus={({ target }) => target.select()}
-                onChange={({ target }) => {
-                    target.setCustomValidity("");
-                    setDraft(target.value);
+                spellcheck={false}
+                onFocus={({ currentTarget }) => currentTarget.select()}
+                onChange={({ currentTarget }) => {
+                    currentTarget.setCustomValidity("");
+                    setDraft(currentTarget.value);
                 }}
                 onBlur={commit}
                 onKeyDown={({ key, currentTarget }) => {

@@ -1,6 +1,6 @@
 // Controls for one, two and three numbers.
 
-import { useState, type ReactElement, type ReactNode } from "react";
+import { useState, type ReactElement, type ReactNode } from "preact/compat";
 
 import type { Point, Vec3 } from "../../../client";
 import { IconButton } from "../../widgets/button";

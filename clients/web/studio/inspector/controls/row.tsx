@@ -1,6 +1,6 @@
 // The frame of a control, and of a group of them.
 
-import { useEffect, useState, type ReactElement, type ReactNode } from "react";
+import { useEffect, useState, type ReactElement, type ReactNode } from "preact/compat";
 
 import { IconButton } from "../../widgets/button";
 import { Icon } from "../../widgets/icon";

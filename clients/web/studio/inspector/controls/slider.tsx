@@ -1,6 +1,6 @@
 // Not a native range input, which changes its value under a finger that only scrolls past it.
 
-import { useRef, type CSSProperties, type KeyboardEvent, type ReactElement } from "react";
+import { useRef, type ReactElement } from "preact/compat";
 
 import { clamp } from "../../../client/camera";
 import { useStudio } from "../../context";
@@ -60,7 +60,7 @@ export function Slider({ label, scale, value, disabled, onchange }: Props): Reac
             aria-valuemin={scale.hasZero ? 0 : scale.min}
             aria-valuemax={scale.max}
             aria-valuenow={value === undefined ? undefined : shortened(value)}
-            style={style as CSSProperties}
+            style={style}
             onKeyDown={press}
             {...drag}
         >

@@ -1,6 +1,6 @@
 // A material's texture slot: its image, and how that lies on the surface.
 
-import { useState, type DragEvent, type ReactElement } from "react";
+import { useState, type ReactElement } from "preact/compat";
 
 import { IconButton } from "../../widgets/button";
 import { settingAt, useDesk } from "../desk";
@@ -57,7 +57,11 @@ export function TextureControl({ path, slot, under }: Props): ReactElement {
         event.preventDefault();
         setTarget(event.type === "dragover");
         if (event.type === "drop")
-            void intakeOf(studio).takeOne(dropped(event.dataTransfer), "images", fill);
+            void intakeOf(studio).takeOne(
+                dropped(event.dataTransfer as DataTransfer),
+                "images",
+                fill,
+            );
     };
     const placement = membersOf(setting.field).filter(([key]) => key !== "image");
     const unplaced = {

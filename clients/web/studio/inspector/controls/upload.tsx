@@ -1,4 +1,4 @@
-import type { ReactElement } from "react";
+import type { ReactElement } from "preact/compat";
 
 import { IconButton } from "../../widgets/button";
 import { useDesk } from "../desk";

@@ -1,7 +1,6 @@
 // What shows over the studio while files come in: where to drop, what is meant, and how far it is.
 
-import { useEffect, useState, type ReactElement } from "react";
-import { createPortal } from "react-dom";
+import { createPortal, useEffect, useState, type ReactElement } from "preact/compat";
 
 import { useStudio, useWatch } from "../../context";
 import { Button, IconButton } from "../../widgets/button";

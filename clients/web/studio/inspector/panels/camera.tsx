@@ -1,6 +1,6 @@
 // The lens, and how the light that it gathers is developed.
 
-import type { ReactElement } from "react";
+import type { ReactElement } from "preact/compat";
 
 import type { Hit } from "../../../client";
 import { along, DEGREE } from "../../../client/camera";

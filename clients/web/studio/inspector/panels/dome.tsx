@@ -1,6 +1,6 @@
 // The sky over the model, seen from above, with the camera at the bottom. The ring is the horizon.
 
-import type { ReactElement } from "react";
+import type { ReactElement } from "preact/compat";
 
 import type { Point } from "../../../client";
 import { clamp, DEGREE } from "../../../client/camera";

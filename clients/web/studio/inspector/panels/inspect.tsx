@@ -1,6 +1,6 @@
 // Ways to judge the picture. The channel is one's own; references and settings are the room's.
 
-import type { ReactElement } from "react";
+import type { ReactElement } from "preact/compat";
 
 import { Button } from "../../widgets/button";
 import { wordsOf } from "../controls/choice";

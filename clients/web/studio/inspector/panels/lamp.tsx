@@ -1,6 +1,6 @@
 // One light: its kind, where it stands and aims, and its colour and strength.
 
-import type { ReactElement } from "react";
+import type { ReactElement } from "preact/compat";
 
 import type { Color, Hit, Vec3, View } from "../../../client";
 import type { Fields } from "../../../client/protocol";

@@ -1,6 +1,6 @@
 // All that lights the model, and what is around it.
 
-import type { ReactElement } from "react";
+import type { ReactElement } from "preact/compat";
 
 import type { Color } from "../../../client";
 import type { Fields } from "../../../client/protocol";

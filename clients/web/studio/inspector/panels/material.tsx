@@ -1,4 +1,4 @@
-import { useMemo, useState, type ReactElement } from "react";
+import { useMemo, useState, type ReactElement } from "preact/compat";
 
 import { merge, type Color } from "../../../client";
 import type { Fields } from "../../../client/protocol";

@@ -1,6 +1,6 @@
 // Which model is in view, and in which of its forms.
 
-import type { ReactElement } from "react";
+import type { ReactElement } from "preact/compat";
 
 import { availableOptions, type AvailableGroup } from "../../../client";
 import { Button } from "../../widgets/button";

@@ -1,7 +1,7 @@
 // The model's nodes as a list that draws only the rows in sight.
 
-import { useEffect, useId, useLayoutEffect, useMemo, useRef, useState } from "react";
-import type { CSSProperties, KeyboardEvent, ReactElement } from "react";
+import { useEffect, useId, useLayoutEffect, useMemo, useRef, useState } from "preact/compat";
+import type { ReactElement } from "preact/compat";
 
 import { merge } from "../../../client";
 import { clamp } from "../../../client/camera";
@@ -153,7 +153,7 @@ export function Outliner(): ReactElement {
                 aria-expanded={isOpen}
                 aria-selected={node === selected}
                 data-hidden={!shown[node]}
-                style={style as CSSProperties}
+                style={style}
             >
                 {isOpen === undefined ? (
                     <span className="in-twig" />
@@ -199,7 +199,7 @@ export function Outliner(): ReactElement {
                     aria-label="Search parts"
                     placeholder={`Search ${counted(tree.order.length, "part")}`}
                     value={query}
-                    onChange={({ target }) => setQuery(target.value)}
+                    onChange={({ currentTarget }) => setQuery(currentTarget.value)}
                 />
             </div>
             <div
@@ -209,7 +209,7 @@ export function Outliner(): ReactElement {
                 aria-label="Parts"
                 aria-activedescendant={place < 0 ? undefined : `${id}${selected}`}
                 tabIndex={0}
-                style={{ "--row": `${ROW_PIXELS}px` } as CSSProperties}
+                style={{ "--row": `${ROW_PIXELS}px` }}
                 onScroll={measure}
                 onKeyDown={press}
             >

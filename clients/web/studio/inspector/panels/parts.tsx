@@ -1,4 +1,4 @@
-import type { ReactElement } from "react";
+import type { ReactElement } from "preact/compat";
 
 import { Button } from "../../widgets/button";
 import { Controls, Group } from "../controls/control";

@@ -1,6 +1,6 @@
 // The shelf of starting materials. It stays open, so that several can be tried in a row.
 
-import { useState, type ReactElement } from "react";
+import { useState, type ReactElement } from "preact/compat";
 
 import { difference } from "../../../client";
 import type { Fields } from "../../../client/protocol";
