@@ -134,10 +134,11 @@ TEST(a_description_tells_where_each_material_is_drawn)
         "   {'mesh': 0, 'scale': [2, 2, 2]}, {'mesh': 0}]}");
     expect_printed(
         description,
-        "{'triangles': 4, 'nodes': [{'name': 'top', 'parent': null, 'visible': true, 'triangles': "
-        "2},"
-        "   {'name': null, 'parent': 0, 'visible': true, 'triangles': 2},"
-        "   {'name': null, 'parent': null, 'visible': true, 'triangles': 0}], 'materials': ["
+        "{'triangles': 4, 'nodes': ["
+        "   {'name': 'top', 'parent': null, 'mesh': 0, 'visible': true, 'triangles': 2},"
+        "   {'name': null, 'parent': 0, 'mesh': 0, 'visible': true, 'triangles': 2},"
+        "   {'name': null, 'parent': null, 'mesh': 0, 'visible': true, 'triangles': 0}],"
+        " 'meshes': [{'materials': [0, 1]}], 'materials': ["
         " {'name': 'oak', 'baseColor': [1, 1, 1], 'sheenColor': [0, 0, 0],"
         "  'roughness': 1, 'metallic': 1,"
         "  'textures': ['normal'], 'variants': [null, 'Oak'], 'default': true, 'area': 30},"
