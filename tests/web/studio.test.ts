@@ -174,7 +174,17 @@ await test("three people settle on a look", async (t) => {
         await cy.press("Pin a note");
         await cy.click([0.5, 0.55]);
         await cy.page.getByLabel("Note", { exact: true }).fill(NOTE);
+        const [exposure] = await display();
+        await (await ada.slider("Exposure")).press("End");
+        await until("an edit while Cy types", async () => (await display())[0] > 0);
+        await cy.shows("Exposure", (await display())[0]);
+        await cy.open("Notes");
         await cy.press("Post");
+        await ada.button("Note 1").waitFor();
+        const [note] = Object.values((await stored()).state.notes);
+        assert.equal(note?.view.display?.exposure, exposure);
+        await ada.press("Undo");
+        await ada.shows("Exposure", exposure);
         await ada.press("Note 1");
         await until("the note's camera", () => !isDeepStrictEqual(ada.camera, bo.camera));
         assertNear(ada.camera?.position ?? [], written, 1e-4);

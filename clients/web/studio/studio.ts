@@ -42,7 +42,7 @@ export type Side = `${"snapshot" | "note"}:${string}` | "now";
 /** Where a note that is being written was pinned, and what was on screen then. */
 export interface Draft {
     position?: Vec3;
-    view: Patch<View>;
+    view: View;
     aspect: number;
 }
 

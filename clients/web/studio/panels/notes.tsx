@@ -1,3 +1,4 @@
+import { difference } from "@pathcast/viewer/client";
 import type { Note } from "@pathcast/viewer/rooms";
 import { useEffect, useRef, useState } from "preact/compat";
 import type { ReactElement, ReactNode } from "preact/compat";
@@ -74,7 +75,8 @@ function NewNote(): ReactElement {
     const text = useWatch((s) => s.local.draftText);
     const isPinning = useWatch((s) => s.local.tool?.id === "note");
     const post = async (text: string): Promise<void> => {
-        if (await studio.ask({ type: "note", text, ...(draft ?? draftAt(studio)) }))
+        const { view, ...place } = draft ?? draftAt(studio);
+        if (await studio.ask({ type: "note", text, ...place, view: difference(studio.view, view) }))
             studio.set({ draft: undefined, draftText: "" });
     };
     return (

@@ -1,6 +1,6 @@
 // The tools of the stage's own toolbar.
 
-import type { Vec3 } from "@pathcast/viewer/client";
+import { merge, type Vec3 } from "@pathcast/viewer/client";
 
 import { viewpointOf } from "../navigator";
 import type { Draft, Studio, Tool } from "../studio";
@@ -9,10 +9,10 @@ export function toggle(studio: Studio, tool: Tool): void {
     studio.hold(studio.local.tool?.id === tool.id ? undefined : tool);
 }
 
-/** Holds on to what is on screen now, since the presenter may move on while one types. */
+/** Holds on to what is on screen now, since the others may move on and edit while one types. */
 export function draftAt(studio: Studio, position?: Vec3): Draft {
-    const { camera, overlay, room } = studio;
-    const view = { ...overlay, camera: { ...overlay.camera, ...(camera && viewpointOf(camera)) } };
+    const { camera, seen, room } = studio;
+    const view = merge(seen, { camera: camera && viewpointOf(camera) });
     return { position, view, aspect: room.size[0] / room.size[1] };
 }
 
