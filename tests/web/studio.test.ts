@@ -183,6 +183,11 @@ await test("three people settle on a look", async (t) => {
         await ada.button("Note 1").waitFor();
         const [note] = Object.values((await stored()).state.notes);
         assert.equal(note?.view.display?.exposure, exposure);
+        await ada.press("Note 1");
+        await ada.page.getByAltText("When the note was written").waitFor();
+        assert.equal(await ada.page.getByLabel("Wipe").getAttribute("aria-valuenow"), "100");
+        await ada.visitor.photograph("studio-desktop-older-note");
+        await ada.press("Done");
         await ada.press("Undo");
         await ada.shows("Exposure", exposure);
         await ada.press("Note 1");
@@ -200,6 +205,7 @@ await test("three people settle on a look", async (t) => {
         }, bytes.toString());
         assert.ok(exported.text.includes(NOTE) && exported.text.includes(CLIENT));
         assert.equal(exported.pictures, 1);
+        assert.equal(await ada.page.getByLabel("Wipe").count(), 0);
         await ada.press("Back to presenting");
         await cy.press("Follow Ada");
     });

@@ -60,6 +60,8 @@ export interface Local {
     /** Why there is no picture. */
     fault?: string;
     wipe?: [Side, Side];
+    /** How much of the picture shows side A. */
+    wipeShare: number;
     wipeOwnCameras: boolean;
     /** The id of the note that is open. */
     note?: string;
@@ -95,6 +97,7 @@ export class Studio {
         panels: [],
         assetsEpoch: 0,
         notices: [],
+        wipeShare: 0.5,
         wipeOwnCameras: false,
         draftText: "",
         lossless: recall("lossless") ?? false,
@@ -243,6 +246,12 @@ export class Studio {
     /** Takes up a tool, or with none puts it down. */
     hold(tool?: Tool): void {
         this.set({ tool, probeAt: undefined, ...(tool && { wipe: undefined }) });
+    }
+
+    /** Opens the wipe, with its line `wipeShare` of the way across. */
+    compare(wipe: [Side, Side], wipeShare = 0.5): void {
+        this.hold();
+        this.set({ wipe, wipeShare });
     }
 
     openPanel(id: string): void {

@@ -1,9 +1,10 @@
-import { difference } from "@pathcast/viewer/client";
+import { difference, type View } from "@pathcast/viewer/client";
 import type { Note } from "@pathcast/viewer/rooms";
 import { useEffect, useRef, useState } from "preact/compat";
 import type { ReactElement, ReactNode } from "preact/compat";
 
 import { useStudio, useWatch } from "../context";
+import { unpinned, type Model } from "../inspector/model";
 import { draftAt, noteTool, toggle } from "../stage/tools";
 import type { Studio } from "../studio";
 import { Button, IconButton } from "../widgets/button";
@@ -14,11 +15,29 @@ import { Save } from "../widgets/save";
 import { Thumbnail } from "../widgets/still";
 import { timeOf } from "../words";
 
-/** Shows the note, from where it was written. */
-export function openNote(studio: Studio, id: string): void {
+/** A view but for its camera. Only a note's has its product written out and its assets pinned. */
+async function lookOf({ client, room }: Studio, view: View): Promise<View> {
+    const { shown } = await client.describe(view, room.size);
+    const plain = (_: string, value: unknown): unknown =>
+        typeof value === "string" ? unpinned(value) : value;
+    const look = { ...shown, camera: undefined, product: undefined, options: undefined };
+    return JSON.parse(JSON.stringify(look, plain)) as View;
+}
+
+async function isOnScreen(studio: Studio, view: View): Promise<boolean> {
+    const [then, now] = await Promise.all([lookOf(studio, view), lookOf(studio, studio.seen)]);
+    const model = studio.local.scene as Model | undefined;
+    return !difference(then, now) && !!model && !!view.scene?.endsWith(`@${model.hash}`);
+}
+
+/** Shows the note as it was written. An overlay cannot undo edits, so an older look is a still. */
+export async function openNote(studio: Studio, id: string): Promise<void> {
+    const view = studio.state.notes[id]?.view ?? {};
     studio.set({ note: id, wipe: undefined });
     studio.openPanel("notes");
-    void studio.navigator.lookAlone(studio.state.notes[id]?.view ?? {});
+    const looking = studio.navigator.lookAlone(view);
+    const [isSame] = await Promise.all([studio.attempt(isOnScreen(studio, view)), looking]);
+    if (isSame === false && studio.local.note === id) studio.compare([`note:${id}`, "now"], 1);
 }
 
 interface WriterProps {
@@ -107,7 +126,7 @@ function NewNote(): ReactElement {
 function AsWritten({ id, note }: { id: string; note: Note }): ReactElement {
     const studio = useStudio();
     const canEdit = useWatch((s) => s.canEdit);
-    const compare = (): void => studio.set({ wipe: [`note:${id}`, "now"] });
+    const compare = (): void => studio.compare([`note:${id}`, "now"]);
     return (
         <div className="written">
             <Thumbnail view={note.view} size={studio.thumbnailSize} />
@@ -178,7 +197,9 @@ function Item({ id, note, number }: { id: string; note: Note; number: number }):
                     className="prose"
                     aria-expanded={isOpen}
                     onClick={() =>
-                        isOpen ? studio.set({ note: undefined }) : openNote(studio, id)
+                        isOpen
+                            ? studio.set({ note: undefined, wipe: undefined })
+                            : void openNote(studio, id)
                     }
                 >
                     {note.text}

@@ -97,8 +97,7 @@ function Card({ id, snapshot }: { id: string; snapshot: Snapshot }): ReactElemen
     // The first one chosen is compared with the current view, and the next with the first.
     const compare = (): void => {
         const [a] = studio.local.wipe ?? [];
-        studio.hold();
-        studio.set({ wipe: a && a !== side ? [a, side] : [side, "now"] });
+        studio.compare(a && a !== side ? [a, side] : [side, "now"]);
     };
     return (
         <li className="snapshot" aria-label={name} aria-current={!!letter}>

@@ -28,7 +28,7 @@ export function Pins({ aspect }: { aspect: number }): ReactElement {
     const notes = useWatch((s) => s.state.notes);
     const members = useWatch((s) => s.state.members);
     const openId = useWatch((s) => s.local.note);
-    const showsPins = useWatch((s) => s.local.showsPins);
+    const showsPins = useWatch((s) => s.local.showsPins && !s.local.wipe);
     const place = (point?: Vec3): Point | undefined =>
         point && camera && project(point, camera, aspect);
     const draft = place(useWatch((s) => s.local.draft?.position));
@@ -45,7 +45,7 @@ export function Pins({ aspect }: { aspect: number }): ReactElement {
                         aria-label={`Note ${index + 1}`}
                         aria-current={id === openId}
                         title={`${note.authorName}: ${note.text}`}
-                        onClick={() => openNote(studio, id)}
+                        onClick={() => void openNote(studio, id)}
                     >
                         {index + 1}
                     </button>

@@ -49,6 +49,7 @@ export function Stage(): ReactElement {
     const ref = useRef<HTMLDivElement>(null);
     const [box, setBox] = useState<Size>();
     const wipe = useWatch((s) => s.local.wipe);
+    const note = useWatch((s) => s.local.note ?? "");
     useLayoutEffect(() => {
         const watcher = new ResizeObserver(([entry]) => {
             const { width = 0, height = 0 } = entry?.contentRect ?? {};
@@ -73,8 +74,10 @@ export function Stage(): ReactElement {
                 <div className="frame" style={{ width, height }}>
                     <Picture />
                     <Input aspect={width / height} />
-                    <div className="layer marks" hidden={!!wipe}>
+                    <div className="layer marks" hidden={!!wipe && wipe[0] !== `note:${note}`}>
                         <Pins aspect={width / height} />
+                    </div>
+                    <div className="layer marks" hidden={!!wipe}>
                         <Pointers aspect={width / height} />
                         <Probe />
                     </div>

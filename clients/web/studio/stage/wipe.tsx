@@ -1,7 +1,7 @@
 // Two finished pictures, one each side of a line that is dragged.
 
 import { merge, type Size, type View } from "@pathcast/viewer/client";
-import { useState, type ReactElement } from "preact/compat";
+import type { ReactElement } from "preact/compat";
 import type { TargetedPointerEvent } from "preact";
 
 import { clamp } from "../../client/camera";
@@ -65,7 +65,9 @@ function Half({ side, view, letter }: { side: Side; view?: View; letter: string 
 }
 
 export function Wipe({ sides: [left, right] }: { sides: Sides }): ReactElement {
-    const [share, setShare] = useState(0.5);
+    const studio = useStudio();
+    const share = useWatch((s) => s.local.wipeShare);
+    const setShare = (wipeShare: number): void => studio.set({ wipeShare });
     const ownCameras = useWatch((s) => s.local.wipeOwnCameras);
     // The shared view may change sixty times a second.
     const a = useSettled(
