@@ -99,8 +99,11 @@ export class Navigator implements Moves {
             { ...PLAIN_CAMERA, ...wanted.camera },
         );
         const { position, target } = wanted.camera;
-        this.follow();
-        await this.studio.setOverlay({ camera: { ...lens, position, target } });
+        // In one patch, or the shared camera would show in between.
+        const camera = merge<NonNullable<View["camera"]>>({}, { ...lens, position, target });
+        const change = difference(this.studio.overlay.camera ?? {}, camera);
+        this.lead = undefined;
+        if (change) await this.studio.setOverlay({ camera: change });
     }
 
     private steer(move: (pose: Pose) => Pose): void {
