@@ -210,6 +210,15 @@ await test("three people settle on a look", async (t) => {
         await cy.press("Follow Ada");
     });
 
+    await step("a note is edited by its author, and resolved by an editor", async () => {
+        await cy.choose("Actions for note 1", "Edit");
+        await cy.page.locator(".note").getByLabel("Note", { exact: true }).fill("Better now");
+        await cy.press("Save");
+        await ada.sees("Better now");
+        await ada.press("Resolved");
+        await cy.button("Note 1").waitFor({ state: "detached" });
+    });
+
     await step("an edit made on a dropped connection arrives once it is back", async () => {
         const [slider, [exposure]] = [await bo.slider("Tint"), await display()];
         wire.isDown = true;
@@ -268,6 +277,16 @@ await test("three people settle on a look", async (t) => {
         assert.deepEqual(JSON.parse(json.bytes.toString()), snapshots[locked]?.view);
         assert.equal((await ada.download(".glb")).bytes.toString("latin1", 0, 4), "glTF");
         await ada.press("Close");
+    });
+
+    await step("the owner unlocks, restores a snapshot, and hands over presenting", async () => {
+        await ada.press("Unlock");
+        await ada.choose("Actions for Dusk", "Restore");
+        await until("Dusk's exposure", async () => (await display())[0] < 0);
+        await ada.open("People");
+        await ada.choose(`Actions for ${CLIENT}`, "Hand over presenting");
+        await cy.sees(/^You are presenting$/);
+        await bo.sees(`Following ${CLIENT}`);
     });
 
     await step("an ejected member and a revoked link are shown out", async () => {
