@@ -41,7 +41,7 @@ static struct render_task *add_task(struct run *run, struct canvas *canvas, cons
                                                        .print = canvas->print,
                                                        .sample_limit = run->station->final_samples,
                                                        .display = display,
-                                                       .in_pieces = !canvas->print || canvas->film};
+                                                       .in_pieces = true};
     return &run->tasks[run->task_count++];
 }
 
