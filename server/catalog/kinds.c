@@ -100,7 +100,8 @@ static bool read_scene(void *context, struct error *err)
         return false;
     const cJSON *ignored = loading->is_quiet ? NULL : loading->loaded->scene.model.ignored;
     for (const cJSON *item = ignored ? ignored->child : NULL; item; item = item->next)
-        log_warning("%s: %s", loading->origin->name, item->valuestring);
+        log_warning_with("model.warning", LOG_FIELDS(LOG_TEXT("asset", loading->origin->name)),
+                         "%s: %s", loading->origin->name, item->valuestring);
     return true;
 }
 

@@ -216,7 +216,8 @@ bool parcel_read(struct model *model, const char *path, const char *name, struct
     bool is_laid_out = lay_out(&layout, path, err);
     bool ok = is_laid_out && model_read(model, layout.model, err);
     if (is_laid_out && !ok) {
-        log_warning("%s: %s", name, err->message);
+        log_warning_with("model.unreadable", LOG_FIELDS(LOG_TEXT("asset", name)), "%s: %s", name,
+                         err->message);
         fault_hide_folders(err, layout.model);
         if (err->code == ERROR_NOT_FOUND && !layout.is_zip)
             error_add_context(err, "a model with other files must come as one ZIP");

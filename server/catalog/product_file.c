@@ -139,8 +139,9 @@ bool product_acquire(const struct document **document, struct catalog *catalog, 
         return false;
     struct product *product = *document ? (struct product *)(*document)->parsed : NULL;
     if (product && product->foreign && !atomic_exchange(&product->fits, true))
-        log_warning("the JSON file beside \"%.80s\" is not taken for its product file: %s", scene,
-                    product->foreign);
+        log_warning_with("product.ignored", LOG_FIELDS(LOG_TEXT("scene", scene)),
+                         "the JSON file beside \"%.80s\" is not taken for its product file: %s",
+                         scene, product->foreign);
     if (!product || product->fits)
         return true;
     const struct scene *model = catalog_scene(catalog, scene, listener, err);

@@ -110,8 +110,8 @@ static void note_failure(struct loading *loading, const struct error *err, bool 
     record->failed_s = clock_now_s();
     pthread_mutex_unlock(&record->lock);
     if (is_new && loading->catalog->serves_clients)
-        log_error("%s%s", err->message,
-                  old_serves ? "; the version before it stays in service" : "");
+        log_error_with("asset.broken", LOG_FIELDS(LOG_TEXT("asset", loading->origin->name)), "%s%s",
+                       err->message, old_serves ? "; the version before it stays in service" : "");
 }
 
 // ---- Loading on demand ----
@@ -230,7 +230,8 @@ static void try_new_version(struct catalog *catalog, const struct origin *origin
     }
     if (new && !record->refused) {
         put_in_service(record, new, trial.key, &trial.sources);
-        log_info("%s has changed", origin->path);
+        log_info_with("asset.changed", LOG_FIELDS(LOG_TEXT("asset", origin->name)),
+                      "%s has changed", origin->path);
         catalog_announce(catalog, origin->kind, origin->name);
     } else {
         note_failure(&trial, &err, true);
@@ -293,7 +294,8 @@ void record_admit_refused(const struct asset *asset)
     struct sources sources = sources_copy(&record->fault.sources);
     pthread_mutex_unlock(&record->lock);
     put_in_service(record, record->refused, record->refused_key, &sources);
-    log_info("%s has changed", asset->path);
+    log_info_with("asset.changed", LOG_FIELDS(LOG_TEXT("asset", asset->name)), "%s has changed",
+                  asset->path);
     cache_release(record->refused);
     record->refused = NULL;
 }

@@ -43,7 +43,8 @@ static void write_scene(void *context)
     if (measure.offset >= writing->least_bytes
         && !disk_cache_write(&writing->store->cache, &writing->entry, &err)
         && measure.offset >= SCENE_STORE_LEAST_BYTES)
-        log_warning("%s is not cached: %s", basename(writing->key), err.message);
+        log_warning("cache.not_written", "%s is not cached: %s", basename(writing->key),
+                    err.message);
     sources_destroy(&writing->entry.sources);
     cache_release(writing->entry.object);
     writing->store->pending_count--;

@@ -68,9 +68,11 @@ static bool fail_to_open(const char *path, int number, struct error *err)
 static void warn_of(const FTSENT *entry, bool is_asset)
 {
     if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
-        log_warning("skipping %s: %s", entry->fts_path, strerror(entry->fts_errno));
+        log_warning_with("asset.skipped", LOG_FIELDS(LOG_TEXT("path", entry->fts_path)),
+                         "skipping %s: %s", entry->fts_path, strerror(entry->fts_errno));
     if (is_asset && entry->fts_info == FTS_SLNONE)
-        log_warning("skipping %s: the link leads nowhere", entry->fts_path);
+        log_warning_with("asset.skipped", LOG_FIELDS(LOG_TEXT("path", entry->fts_path)),
+                         "skipping %s: the link leads nowhere", entry->fts_path);
 }
 
 // Trouble inside a folder is only a warning, so that one stray entry does not stop a server.
@@ -113,7 +115,8 @@ static bool search_folder(struct shelves *shelves, const char *path, bool is_fir
                                                  path, SEARCH_ENTRY_LIMIT);
     fts_close(search.tree);
     if (ok && is_first && search.found == 0)
-        log_warning("%s holds no model, environment or image", path);
+        log_warning_with("catalog.empty_folder", LOG_FIELDS(LOG_TEXT("path", path)),
+                         "%s holds no model, environment or image", path);
     return ok;
 }
 

@@ -118,7 +118,7 @@ static void trim_versions(struct store *store)
 {
     struct error err;
     if (!store_trim(store, VERSION_SPACE, (uint64_t)UPLOAD_VERSIONS_MIB << 20, &err))
-        log_warning("%s", err.message);
+        log_warning("store.failed", "%s", err.message);
 }
 
 static bool publish(const struct origin *origin, struct catalog *catalog, struct error *err)
@@ -127,7 +127,8 @@ static bool publish(const struct origin *origin, struct catalog *catalog, struct
     struct error loss; // an old version whose file is gone must not block a new one
     pthread_mutex_lock(&catalog->uploading);
     if (!keep_version(store, origin, &loss))
-        log_warning("the old version of %s is not kept: %s", origin->name, loss.message);
+        log_warning_with("upload.version_lost", LOG_FIELDS(LOG_TEXT("asset", origin->name)),
+                         "the old version of %s is not kept: %s", origin->name, loss.message);
     bool ok = store_put(store, kinds[origin->kind].space, origin->name,
                         (struct store_value){.blob = origin->hash}, origin->path, err)
               && rosters_update(catalog, err);

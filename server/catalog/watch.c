@@ -96,7 +96,8 @@ static void look_at_names(struct catalog *catalog)
     struct error err = {0};
     bool ok = search_paths(&shelves, catalog->paths, false, &err);
     if (!ok && strcmp(err.message, watch->search_failure.message) != 0)
-        log_warning("new and removed files are not noticed: %s", err.message);
+        log_warning("catalog.search_failed", "new and removed files are not noticed: %s",
+                    err.message);
     watch->search_failure = ok ? (struct error){0} : err;
     bool may_replace = ok && has_settled(watch, shelves.digest);
     bool differs = ok && shelves.digest != catalog->shelves.digest;
@@ -111,7 +112,7 @@ static void look_at_store(struct catalog *catalog)
     uint64_t revision = store_revision(catalog->store);
     struct error err;
     if (revision != catalog->watch->store_revision && !rosters_update(catalog, &err))
-        log_warning("%s", err.message);
+        log_warning("store.failed", "%s", err.message);
     catalog->watch->store_revision = revision;
 }
 

@@ -70,15 +70,16 @@ int cli_usage_error(const char *command, const char *format, ...)
     va_start(args, format);
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
-    log_error("%s", message);
-    log_info("see `pathcast %s%s--help`", command ? command : "", command ? " " : "");
+    log_error("command.usage", "%s", message);
+    log_info("command.help", "see `pathcast %s%s--help`", command ? command : "",
+             command ? " " : "");
     return EXIT_USAGE;
 }
 
 int cli_status(bool succeeded, const struct error *err)
 {
     if (!succeeded)
-        log_error("%s", err->message);
+        log_error("command.failed", "%s", err->message);
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

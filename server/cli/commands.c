@@ -68,6 +68,6 @@ int cli_main(int argc, char **argv)
     int status = dispatch(argc - 1, argv + 1);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
-    log_error("cannot write to standard output: %s", strerror(errno));
+    log_error("command.failed", "cannot write to standard output: %s", strerror(errno));
     return EXIT_FAILURE;
 }

@@ -36,7 +36,7 @@ static int export_file(const struct export_request *request, const struct cli_ar
         && export_glb(&file, catalog, &series.base.shown, request->size, &err)
         && file_write(request->output, file, &err);
     if (ok)
-        log_info("wrote %s: %zu bytes", request->output, file.size);
+        log_info("command.wrote", "wrote %s: %zu bytes", request->output, file.size);
     free(file.data);
     series_close(&series);
     catalog_destroy(catalog);

@@ -53,7 +53,7 @@ bool offline_create(struct offline *offline, const struct cli_arguments *argumen
         return false;
     }
     offline->info = renderer_info(offline->renderer);
-    log_info("rendering on %s%s", offline->info.device_name,
+    log_info("device.opened", "rendering on %s%s", offline->info.device_name,
              offline->info.on_cpu ? ": this is the CPU, far slower than a GPU" : "");
     return true;
 }

@@ -54,7 +54,8 @@ void progress_update(struct progress *progress, double fraction)
     if (progress->on_terminal)
         draw_bar(progress->label, fraction, left_s);
     else
-        log_info("%s: %.0f%%, %.0f s left", progress->label, floor(100 * fraction), left_s);
+        log_info("command.progress", "%s: %.0f%%, %.0f s left", progress->label,
+                 floor(100 * fraction), left_s);
     progress->drawn = progress->on_terminal;
     progress->shown_s = now_s;
     progress->shown_fraction = fraction;

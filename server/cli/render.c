@@ -24,8 +24,8 @@ static bool render_view(struct offline *offline, const struct view *view,
     bool ok =
         offline_trace(offline, &job, err) && offline_save(offline, &job, request->output, err);
     if (ok)
-        log_info("wrote %s: %ux%u, %u sample%s a pixel, in %.2f s", request->output, job.size.x,
-                 job.size.y, film_samples(offline->film),
+        log_info("command.wrote", "wrote %s: %ux%u, %u sample%s a pixel, in %.2f s",
+                 request->output, job.size.x, job.size.y, film_samples(offline->film),
                  film_samples(offline->film) == 1 ? "" : "s", clock_now_s() - start_s);
     shot_release(job.shot);
     return ok;

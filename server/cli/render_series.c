@@ -157,7 +157,8 @@ static bool render(struct run *run, struct picture_job *picture)
         || !record(run, picture))
         return false;
     double done = (double)++run->written_count, left = fmax((double)run->due_count - done, 0);
-    log_info("wrote %s: %zu of %zu, %.0f s left", picture->path, run->written_count, run->due_count,
+    log_info("command.wrote", "wrote %s: %zu of %zu, %.0f s left", picture->path,
+             run->written_count, run->due_count,
              ceil((clock_now_s() - run->start_s) * left / done));
     return true;
 }
@@ -169,7 +170,7 @@ bool render_series(struct offline *offline, const struct series *series,
     bool ok = create_folders(series->pattern, false, err)
               && journal_open(&run.journal, series->pattern, err) && visit_all(&run, plan);
     if (ok)
-        log_info("%zu picture%s: %zu up to date, %zu to render", run.count,
+        log_info("command.progress", "%zu picture%s: %zu up to date, %zu to render", run.count,
                  run.count == 1 ? "" : "s", run.count - run.due_count, run.due_count);
     run.start_s = clock_now_s();
     ok = ok && (!run.due_count || visit_all(&run, render));

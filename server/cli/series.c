@@ -46,7 +46,7 @@ bool series_open(struct series *series, const cJSON *view, struct offer_terms te
               && list_selections(series, json_member(view, "options"), err)
               && (!series->frame_count || find_sweep(series, err));
     for (const char **path = change.clamped; ok && *path; path++)
-        log_warning("the product overrules the view's %s", *path);
+        log_warning("view.overruled", "the product overrules the view's %s", *path);
     cJSON_Delete(opening);
     return ok;
 }

@@ -4,10 +4,10 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 
-#include "base/log.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/data.h"
+#include "cli/logging.h"
 #include "net/server.h"
 
 struct settings {
@@ -17,6 +17,7 @@ struct settings {
     uint32_t still_cache_mib;
     struct hub_options hub;
     struct catalog_options catalog;
+    enum log_format log_format;
 };
 
 struct service {
@@ -64,6 +65,7 @@ static bool parse_settings(struct settings *settings, struct cli_arguments *argu
         {"allow-origin", "URL", "let this site's pages connect; may be repeated", cli_append,
          .target = &settings->origins},
         DATA_OPTIONS(&settings->catalog),
+        LOG_OPTIONS(&settings->log_format),
         {0},
     };
     const struct cli_syntax syntax = {
@@ -119,13 +121,17 @@ static void announce(const struct service *service)
     for (size_t i = 0; i < service->renderer_count; i++) {
         struct renderer_info device = renderer_info(service->renderers[i]);
         if (device.on_cpu)
-            log_info("rendering on the CPU with lavapipe, %s: a GPU is far faster",
-                     device.device_name);
+            log_info_with("device.opened", LOG_FIELDS(LOG_TEXT("device", device.device_name)),
+                          "rendering on the CPU with lavapipe, %s: a GPU is far faster",
+                          device.device_name);
         else
-            log_info("rendering on %s", device.device_name);
+            log_info_with("device.opened", LOG_FIELDS(LOG_TEXT("device", device.device_name)),
+                          "rendering on %s", device.device_name);
     }
     if (!service->listener.loopback)
-        log_warning("anyone who can reach port %d can use this server", service->listener.port);
+        log_warning_with("server.public", LOG_FIELDS(LOG_NUMBER("port", service->listener.port)),
+                         "anyone who can reach port %d can use this server",
+                         service->listener.port);
     printf("Open %s\n", service->listener.url);
     fflush(stdout);
 }
@@ -171,6 +177,7 @@ int cli_serve(int argc, char **argv)
     if (!access_policy_check(&policy, &err))
         return cli_usage_error("serve", "%s", err.message);
 
+    log_begin_serving(settings.log_format);
     allow_many_sockets();
     sigset_t signals = hold_stop_signals();
     struct service service = {0};
@@ -180,5 +187,7 @@ int cli_serve(int argc, char **argv)
         wait_for_stop(&signals);
     }
     stop(&service);
-    return cli_status(ok, &err);
+    int status = cli_status(ok, &err);
+    log_end_serving();
+    return status;
 }

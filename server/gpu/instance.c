@@ -42,7 +42,7 @@ void vulkan_name(struct gpu *gpu, VkObjectType type, const void *handle, const c
         .pObjectName = name,
     };
     if (gpu->set_name && gpu->set_name(gpu->device, &info) != VK_SUCCESS)
-        log_warning("could not name %s for the validation layer", name);
+        log_warning("device.validation", "could not name %s for the validation layer", name);
 }
 
 bool vulkan_switch_is_on(const char *variable)
@@ -67,7 +67,7 @@ static VkBool32 on_complaint(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
                              const VkDebugUtilsMessengerCallbackDataEXT *data, void *context)
 {
     (void)severity, (void)types, (void)context;
-    log_error("%s", data->pMessage);
+    log_error("device.validation", "%s", data->pMessage);
     abort();
 }
 

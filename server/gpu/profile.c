@@ -61,7 +61,8 @@ void profile_destroy(struct profile *profile)
     if (!profile)
         return;
     for (int i = 0; i < KERNEL_LIMIT && profile->kernels[i].name; i++)
-        log_info("%10.2f ms in %s", profile->kernels[i].total_ms, profile->kernels[i].name);
+        log_info("device.profile", "%10.2f ms in %s", profile->kernels[i].total_ms,
+                 profile->kernels[i].name);
     stamps_destroy(&profile->stamps);
     free(profile);
 }

@@ -60,7 +60,8 @@ static unsigned connection_limit(const struct hub *hub)
     long descriptors = sysconf(_SC_OPEN_MAX), sessions = hub_session_limit(hub);
     long left = descriptors - sessions - SPARE_DESCRIPTORS;
     if (left < SPARE_DESCRIPTORS) {
-        log_warning(
+        log_warning_with(
+            "server.few_descriptors", LOG_FIELDS(LOG_NUMBER("descriptors", descriptors)),
             "%ld file descriptors are too few for %ld sessions; see ulimit -n and --sessions",
             descriptors, sessions);
         return SPARE_DESCRIPTORS;

@@ -151,7 +151,7 @@ void archive_sync(struct archive *archive)
     if (file < 0)
         return;
     if (fdatasync(file) != 0)
-        log_error("cannot sync %s: %s", path, strerror(errno));
+        log_error("store.failed", "cannot sync %s: %s", path, strerror(errno));
     close(file);
 }
 

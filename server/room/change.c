@@ -285,7 +285,7 @@ static void tidy(const struct change *change, bool is_stored)
     room->untrimmed_bytes = 0;
     if (!archive_trim(room->rooms->archive, room->id.text, record_forms[RECORD_HISTORY].name,
                       limit_bytes, &err))
-        log_warning("%s", err.message);
+        log_warning("store.failed", "%s", err.message);
 }
 
 bool change_end(struct change *change, bool ok)

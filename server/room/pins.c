@@ -92,6 +92,6 @@ void pins_collect(const struct room *room)
         RECORDS_EACH (record, &room->records[holders[i].kind])
             ok = ok && walk_names(&walk, json_member(record->json, holders[i].key));
     if (!ok || !catalog_let_go(room->rooms->catalog, room->id, is_listed, walk.result, &err))
-        log_warning("old versions of assets stay in the store: %s", err.message);
+        log_warning("store.failed", "old versions of assets stay in the store: %s", err.message);
     cJSON_Delete(walk.result);
 }

@@ -37,7 +37,7 @@ void easel_fail(struct party *party, const struct error *err)
     party->easel.is_given_up = true;
     if (party->newest.subject.shot) // the next edit is already waiting
         return;
-    log_error("%s", err->message);
+    log_error("render.failed", "%s", err->message);
     party_fail(party, err);
 }
 

@@ -27,7 +27,7 @@ static void warm_up(void *context)
                             : NULL;
     offer_destroy(&offer);
     if (!shot)
-        log_error("not ready: %s", err.message);
+        log_error("server.not_ready", "not ready: %s", err.message);
     pthread_mutex_lock(&hub->lock);
     hub->warm_count += shot != NULL;
     if (!shot || hub->warm_count == hub->station_count)
@@ -36,7 +36,7 @@ static void warm_up(void *context)
     shot_release(shot);
     // On a CPU they would take the cores from the first visitors for many seconds.
     if (!station->device.on_cpu && !renderer_prepare_stand_in(station->renderer, &err))
-        log_error("%s", err.message);
+        log_error("device.no_stand_in", "%s", err.message);
 }
 
 // Films may take a third of a device's memory and finished pictures an eighth. A CPU's is the

@@ -16,7 +16,7 @@ static void finish(struct still *still)
     if (still->abandoned)
         return;
     if (still->failed)
-        log_error("%s", still->failure.message);
+        log_error("still.failed", "%s", still->failure.message);
     still->station->hub->counters.stills += !still->failed;
     dequeue(still);
     still->done(still->context);
