@@ -1,5 +1,6 @@
 # Each FOLDER/test_NAME.c is a cmocka program called test_FOLDER_NAME. The other C files under
-# tests/ are helpers that any of them may use.
+# tests/ are helpers that any of them may use, but for fuzz/, which fuzz/fuzz.h describes.
+option(PATHCAST_FUZZ "Build the libFuzzer programs; needs clang" OFF)
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
 file(GLOB probes CONFIGURE_DEPENDS */*.comp)
@@ -7,7 +8,7 @@ compile_shaders(probe_spirv ${probes})
 embed_files(probe_source probe_files ${probe_spirv})
 
 file(GLOB helpers CONFIGURE_DEPENDS */*.c)
-list(FILTER helpers EXCLUDE REGEX "/test_[^/]*$")
+list(FILTER helpers EXCLUDE REGEX "/(test|fuzz|main)_[^/]*$")
 add_library(test_support STATIC ${helpers} ${probe_source})
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -21,5 +22,24 @@ foreach(source ${programs})
     add_test(NAME ${name} COMMAND ${name})
     if(name MATCHES "^test_render_") # the slow ones start first, so that no core idles at the end
         set_tests_properties(${name} PROPERTIES COST 100)
+    endif()
+endforeach()
+
+if(PATHCAST_FUZZ)
+    target_compile_options(pathcast_core PRIVATE -fsanitize=fuzzer-no-link)
+endif()
+add_library(fuzz_seeded OBJECT fuzz/main_seeded.c)
+add_library(fuzz_libfuzzer OBJECT fuzz/main_libfuzzer.c)
+target_link_libraries(fuzz_seeded PUBLIC test_support)
+target_link_libraries(fuzz_libfuzzer PUBLIC test_support)
+file(GLOB targets CONFIGURE_DEPENDS fuzz/fuzz_*.c)
+foreach(source ${targets})
+    cmake_path(GET source STEM name)
+    add_executable(test_${name} ${source})
+    target_link_libraries(test_${name} PRIVATE fuzz_seeded)
+    add_test(NAME test_${name} COMMAND test_${name})
+    if(PATHCAST_FUZZ)
+        add_executable(${name} ${source})
+        target_link_libraries(${name} PRIVATE fuzz_libfuzzer -fsanitize=fuzzer)
     endif()
 endforeach()
