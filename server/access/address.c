@@ -41,6 +41,12 @@ void address_print(char text[ADDRESS_TEXT_BYTES], struct address address)
         inet_ntop(AF_INET6, address.bytes, text, ADDRESS_TEXT_BYTES);
 }
 
+bool address_is_localhost(struct address address)
+{
+    static const struct address four = {{[10] = 0xff, 0xff, 127, 0, 0, 1}}, six = {{[15] = 1}};
+    return memcmp(&address, &four, sizeof four) == 0 || memcmp(&address, &six, sizeof six) == 0;
+}
+
 struct address address_group(struct address address)
 {
     return is_ipv4(address) ? address : prefix_of(address, GROUP_BITS);

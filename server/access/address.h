@@ -28,6 +28,9 @@ struct proxies {
 struct address address_of_socket(const struct sockaddr *socket_address);
 void address_print(char text[ADDRESS_TEXT_BYTES], struct address address);
 
+// 127.0.0.1 or ::1.
+bool address_is_localhost(struct address address);
+
 // What counts as one client: an IPv4 address, or the /48 of an IPv6 one, since one subscriber may
 // have that many.
 struct address address_group(struct address address);

@@ -24,9 +24,8 @@ static const struct rule {
     [QUOTA_STILLS] = {"stills waiting", 1, false, 1024, 2048, "stills"},
     [QUOTA_WAITING] = {"requests waiting", 1, false, 1024, 2048},
     [QUOTA_ARRIVING_KIB] = {"MiB of bodies arriving", MIB, false, 128 * MIB, 0},
+    [QUOTA_UPLOADS] = {"uploads at once", 1, false, 64, 0, "uploads"},
     [QUOTA_ROOMS] = {"new rooms a day", 1, true, 64, 0, "rooms"},
-    [QUOTA_LINK_KIB] = {"MiB of new links a day", MIB, true, 16 * MIB, 0},
-    [QUOTA_PICTURE_KIB] = {"MiB of new pictures a day", MIB, true, 512 * MIB, 0},
 };
 
 struct key {

@@ -10,10 +10,9 @@ enum quota_kind {
     QUOTA_STILLS,       // requests that wait for a render
     QUOTA_WAITING,      // requests that wait for a worker
     QUOTA_ARRIVING_KIB, // of bodies on their way in
+    QUOTA_UPLOADS,
     // Spent, and regained evenly over a day. Returned only if the work failed.
     QUOTA_ROOMS,
-    QUOTA_LINK_KIB,
-    QUOTA_PICTURE_KIB,
     QUOTA_KIND_COUNT,
 };
 

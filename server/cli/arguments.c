@@ -122,7 +122,8 @@ static void print_help(const char *command, const struct cli_syntax *syntax,
         const struct cli_option *option = &table->rows[i];
         char letter[] = {'-', option->letter, ',', 0}, name[64];
         snprintf(name, sizeof name, "%s %s", option->name, option->value ? option->value : "");
-        printf("  %3s --%-20s %s\n", option->letter ? letter : "", name, option->help);
+        const char *gap = strlen(name) > 20 ? "\n                             " : " ";
+        printf("  %3s --%-20s%s%s\n", option->letter ? letter : "", name, gap, option->help);
     }
 }
 

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-enum { EXIT_USAGE = 2, CLI_OPTION_LIMIT = 32, CLI_LIST_LIMIT = 64 };
+enum { EXIT_USAGE = 2, CLI_OPTION_LIMIT = 64, CLI_LIST_LIMIT = 64 };
 
 struct cli_option {
     const char *name;  // "size", for --size

@@ -7,6 +7,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/data.h"
+#include "cli/limits.h"
 #include "cli/logging.h"
 #include "net/server.h"
 
@@ -15,6 +16,7 @@ struct settings {
     const char *device_name;
     struct cli_list hosts, origins;
     uint32_t still_cache_mib;
+    struct server_limits limits;
     struct hub_options hub;
     struct catalog_options catalog;
     enum log_format log_format;
@@ -40,6 +42,7 @@ static bool parse_settings(struct settings *settings, struct cli_arguments *argu
     *settings =
         (struct settings){.address = {"127.0.0.1", "8080"},
                           .still_cache_mib = SERVER_STILL_CACHE_MIB,
+                          .limits = server_limits_default(),
                           .hub = {SESSION_COUNT_LIMIT, .picture_cache_mib = HUB_BY_DEVICE,
                                   .guess_count = HUB_BY_DEVICE, .has_rooms = true},
                           .catalog = {.cache_limit_mib = DATA_CACHE_MIB, .serves_clients = true}};
@@ -64,6 +67,7 @@ static bool parse_settings(struct settings *settings, struct cli_arguments *argu
          .target = &settings->hosts},
         {"allow-origin", "URL", "let this site's pages connect; may be repeated", cli_append,
          .target = &settings->origins},
+        LIMIT_OPTIONS(&settings->limits),
         DATA_OPTIONS(&settings->catalog),
         LOG_OPTIONS(&settings->log_format),
         {0},
@@ -94,7 +98,8 @@ static bool open_devices(struct service *service, const char *name, struct error
 static bool start(struct service *service, const struct settings *settings,
                   const struct cli_arguments *arguments, struct error *err)
 {
-    struct server_options options = {policy_of(settings), settings->still_cache_mib};
+    struct server_options options = {policy_of(settings), settings->still_cache_mib,
+                                     settings->limits};
     // Mistakes in the arguments are found before the device, which is slow to start.
     return (service->catalog = data_open_catalog(arguments, settings->catalog, err))
            && listener_open(&service->listener, &settings->address, err)

@@ -1,7 +1,6 @@
 #include "net/http.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -10,9 +9,10 @@
 
 #include "base/log.h"
 #include "net/darkroom.h"
+#include "net/door.h"
 #include "net/request.h"
 
-enum { CONNECTION_LIMIT = 16384, SPARE_DESCRIPTORS = 256, IDLE_TIMEOUT_S = 60 };
+enum { CONNECTION_LIMIT = 16384, SPARE_DESCRIPTORS = 256 };
 
 // Threads start only when needed. Most of those that wait for scenes sleep.
 static const unsigned lane_widths[LANE_COUNT] = {
@@ -20,35 +20,30 @@ static const unsigned lane_widths[LANE_COUNT] = {
 
 struct http {
     struct desk desk;
-    struct MHD_Daemon *daemon;
+    struct listener listener;
+    struct door *door;
     pthread_t thread;
     bool has_thread;
 };
-
-static int timeout_ms(struct MHD_Daemon *daemon)
-{
-    MHD_UNSIGNED_LONG_LONG timeout;
-    return MHD_get_timeout(daemon, &timeout) && timeout < INT_MAX ? (int)timeout : -1;
-}
 
 // The library may not be stopped while a connection is suspended.
 static void *serve(void *context)
 {
     struct http *http = context;
     struct desk *desk = &http->desk;
-    struct pollfd watched[] = {
-        {desk->mailbox.descriptor, POLLIN, 0},
-        {desk->departures, POLLIN, 0},
-        {MHD_get_daemon_info(http->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
-    };
     while (!desk->stopping || desk->suspended_count > 0
            || darkroom_counts(desk->darkroom).jobs > 0) {
-        poll(watched, COUNT_OF(watched), timeout_ms(http->daemon));
+        struct door_wait wait = door_wait(http->door);
+        struct pollfd watched[] = {{desk->mailbox.descriptor, POLLIN, 0},
+                                   {desk->departures, POLLIN, 0},
+                                   {wait.listener, POLLIN, 0},
+                                   {wait.connections, POLLIN, 0}};
+        poll(watched, COUNT_OF(watched), wait.timeout_ms);
         if (watched[0].revents)
             mailbox_run(&desk->mailbox);
         if (watched[1].revents)
             desk_notice_departures(desk);
-        MHD_run(http->daemon);
+        door_turn(http->door, watched[2].revents);
     }
     return NULL;
 }
@@ -69,25 +64,19 @@ static unsigned connection_limit(const struct hub *hub)
     return left < CONNECTION_LIMIT ? (unsigned)left : CONNECTION_LIMIT;
 }
 
-// A decoded NUL would cut a name short, and so make it another's.
-static size_t unescape(void *context, struct MHD_Connection *connection, char *text)
+static bool start_serving(struct http *http, struct listener *listener,
+                          const struct http_services *services, struct error *err)
 {
-    (void)context, (void)connection;
-    return strstr(text, "%00") ? strlen(text) : MHD_http_unescape(text);
-}
-
-static bool start_daemon(struct http *http, struct listener *listener, struct error *err)
-{
-    unsigned flags = MHD_USE_EPOLL | MHD_USE_TURBO | MHD_ALLOW_SUSPEND_RESUME;
-    http->daemon =
-        MHD_start_daemon(flags, 0, NULL, NULL, request_advance, &http->desk,
-                         MHD_OPTION_LISTEN_SOCKET, listener->socket, MHD_OPTION_NOTIFY_COMPLETED,
-                         request_end, &http->desk, MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL,
-                         MHD_OPTION_CONNECTION_LIMIT, connection_limit(http->desk.hub),
-                         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_S, MHD_OPTION_END);
-    listener->open = !http->daemon;
-    http->has_thread = http->daemon && pthread_create(&http->thread, NULL, serve, http) == 0;
-    return http->has_thread || fail_as(err, ERROR_INTERNAL, "cannot start the HTTP server");
+    http->listener = *listener;
+    listener->open = false;
+    http->door = door_open((struct door_options){listener->socket, connection_limit(services->hub),
+                                                 services->limits, services->quotas,
+                                                 request_advance, request_end, &http->desk},
+                           err);
+    if (!http->door)
+        return false;
+    http->has_thread = pthread_create(&http->thread, NULL, serve, http) == 0;
+    return http->has_thread || fail_as(err, ERROR_INTERNAL, "cannot start the HTTP thread");
 }
 
 static bool open_desk(struct desk *desk, uint64_t album_bytes, struct error *err)
@@ -122,7 +111,7 @@ struct http *http_start(struct listener *listener, struct http_services services
     http->desk = (struct desk){services.hub, services.catalog, services.websockets,
                                .policy = services.policy};
     if (open_desk(&http->desk, (uint64_t)services.still_cache_mib << 20, err)
-        && start_daemon(http, listener, err))
+        && start_serving(http, listener, &services, err))
         return http;
     http_stop(http);
     return NULL;
@@ -144,8 +133,8 @@ void http_stop(struct http *http)
         mailbox_post(&http->desk.mailbox, &task);
         pthread_join(http->thread, NULL);
     }
-    if (http->daemon)
-        MHD_stop_daemon(http->daemon);
+    listener_close(&http->listener);
+    door_close(http->door);
     close_desk(&http->desk);
     free(http);
 }

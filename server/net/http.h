@@ -1,6 +1,7 @@
 // The thread that serves HTTP, with libmicrohttpd, and its workers.
 #pragma once
 
+#include "net/limits.h"
 #include "net/listener.h"
 #include "net/websockets.h"
 
@@ -10,6 +11,8 @@ struct http_services {
     struct websockets *websockets;
     struct access_policy policy;
     uint32_t still_cache_mib;
+    const struct server_limits *limits;
+    struct quotas *quotas;
 };
 
 // Takes over the listener's socket if it succeeds. NULL on failure.

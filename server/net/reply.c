@@ -7,8 +7,6 @@
 
 #include "stream/message.h"
 
-enum { RETRY_AFTER_S = 2 };
-
 static const char JSON_TYPE[] = "application/json";
 
 void reply_destroy(struct reply *reply)
@@ -85,7 +83,7 @@ void reply_error(struct reply *reply, const struct error *err)
     if (message)
         reply->body = (struct bytes){message->data, message->size};
     if (err->code == ERROR_BUSY)
-        snprintf(reply->retry_after, sizeof reply->retry_after, "%d", RETRY_AFTER_S);
+        snprintf(reply->retry_after, sizeof reply->retry_after, "%d", REPLY_RETRY_AFTER_S);
 }
 
 // RFC 9110, 13.1.2: the comparison is weak, so "W/" may come before the tag.

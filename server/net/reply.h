@@ -6,6 +6,8 @@
 
 #include "base/memory.h"
 
+enum { REPLY_RETRY_AFTER_S = 2 };
+
 // A NULL or empty string leaves its header out.
 struct reply {
     unsigned status;

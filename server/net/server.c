@@ -3,6 +3,7 @@
 #include "net/http.h"
 
 struct server {
+    struct quotas *quotas;
     struct websockets *websockets;
     struct http *http;
 };
@@ -11,9 +12,15 @@ struct server *server_start(struct listener *listener, struct hub *hub, struct c
                             struct server_options options, struct error *err)
 {
     struct server *server;
-    if (allocate(server, 1, err) && (server->websockets = websockets_start(hub, err))) {
-        struct http_services services = {hub, catalog, server->websockets, options.policy,
-                                         options.still_cache_mib};
+    if (allocate(server, 1, err) && (server->quotas = quotas_create(&options.limits.quotas, err))
+        && (server->websockets = websockets_start(hub, err))) {
+        struct http_services services = {hub,
+                                         catalog,
+                                         server->websockets,
+                                         options.policy,
+                                         options.still_cache_mib,
+                                         &options.limits,
+                                         server->quotas};
         server->http = http_start(listener, services, err);
     }
     listener_close(listener);
@@ -29,5 +36,6 @@ void server_stop(struct server *server)
         return;
     http_stop(server->http);
     websockets_stop(server->websockets);
+    quotas_destroy(server->quotas);
     free(server);
 }

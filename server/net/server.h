@@ -1,6 +1,7 @@
 // HTTP and the WebSocket on one port. Knows nothing of pixels.
 #pragma once
 
+#include "net/limits.h"
 #include "net/listener.h"
 #include "session/session.h"
 
@@ -9,6 +10,7 @@ enum { SERVER_STILL_CACHE_MIB = 256 };
 struct server_options {
     struct access_policy policy;
     uint32_t still_cache_mib;
+    struct server_limits limits;
 };
 
 // Serves on threads of its own. Takes over the listener's socket, also on failure. All else is
