@@ -35,11 +35,7 @@ static bool memory_allocate_on(struct block *block, struct gpu *gpu, const char 
         .allocationSize = needs.size,
         .memoryTypeIndex = block->type,
     };
-    VkDeviceMemory memory;
-    if (!vulkan_check(vkAllocateMemory(gpu->device, &info, NULL, &memory), name, err))
-        return false;
-    block->memory = memory;
-    return true;
+    return vulkan_create(gpu, vkAllocateMemory, &info, &block->memory, name, err);
 }
 
 static bool buffer_create(struct block *block, struct gpu *gpu, const char *name, struct error *err)
@@ -50,23 +46,22 @@ static bool buffer_create(struct block *block, struct gpu *gpu, const char *name
         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT
                  | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
     };
-    VkBuffer buffer;
-    if (!vulkan_check(vkCreateBuffer(gpu->device, &info, NULL, &buffer), name, err))
+    if (!vulkan_create(gpu, vkCreateBuffer, &info, &block->buffer, name, err))
         return false;
-    block->buffer = buffer;
+    VkBuffer buffer = block->buffer;
     vulkan_name(gpu, VK_OBJECT_TYPE_BUFFER, buffer, "a block of buffers");
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(gpu->device, buffer, &needs);
     if (!memory_allocate_on(block, gpu, name, needs, err)
-        || !vulkan_check(vkBindBufferMemory(gpu->device, buffer, block->memory, 0), name, err))
+        || !vulkan_check(gpu, vkBindBufferMemory(gpu->device, buffer, block->memory, 0), name, err))
         return false;
     block->address = vkGetBufferDeviceAddress(
         gpu->device, &(VkBufferDeviceAddressInfo){
                          .sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer});
     return block->kind == HEAP_DEVICE
            || vulkan_check(
-               vkMapMemory(gpu->device, block->memory, 0, VK_WHOLE_SIZE, 0, &block->mapped), name,
-               err);
+               gpu, vkMapMemory(gpu->device, block->memory, 0, VK_WHOLE_SIZE, 0, &block->mapped),
+               name, err);
 }
 
 struct block *block_create(struct gpu *gpu, const char *name, enum heap_kind kind,
@@ -89,8 +84,8 @@ struct block *block_create(struct gpu *gpu, const char *name, enum heap_kind kin
 
 void block_destroy(struct block *block, struct gpu *gpu)
 {
-    vkDestroyBuffer(gpu->device, block->buffer, NULL);
-    vkFreeMemory(gpu->device, block->memory, NULL);
+    vulkan_destroy(gpu, VK_OBJECT_TYPE_BUFFER, block->buffer);
+    vulkan_destroy(gpu, VK_OBJECT_TYPE_DEVICE_MEMORY, block->memory);
     gpu->block_count--;
     holes_destroy(&block->holes);
     free(block);

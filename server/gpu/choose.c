@@ -160,7 +160,7 @@ static bool shortlist_make(struct shortlist *list, VkInstance instance, const ch
     uint32_t count = DEVICE_LIMIT;
     VkResult result = vkEnumeratePhysicalDevices(instance, &count, handles);
     list->count = 0;
-    if (result != VK_INCOMPLETE && !vulkan_check(result, "listing devices", err))
+    if (result != VK_INCOMPLETE && !vulkan_check(NULL, result, "listing devices", err))
         return false;
 
     char refusals[sizeof err->message] = "";
@@ -186,6 +186,17 @@ unsigned device_count(VkInstance instance, const char *wanted)
     return shortlist_make(&list, instance, wanted, &err) ? list.count : 0;
 }
 
+static void adopt(struct gpu *gpu, const struct candidate *device)
+{
+    gpu->physical = device->handle;
+    gpu->properties = device->properties;
+    gpu->allocation_limit_bytes = device->allocation_limit_bytes;
+    gpu->subgroup_size = device->subgroup_size;
+    gpu->queue_family = device->queue_family;
+    gpu->timestamp_bits = device->timestamp_bits;
+    memcpy(gpu->uuid, device->uuid, VK_UUID_SIZE);
+}
+
 bool device_choose(struct gpu *gpu, const char *wanted, unsigned index, struct error *err)
 {
     struct shortlist list;
@@ -194,12 +205,21 @@ bool device_choose(struct gpu *gpu, const char *wanted, unsigned index, struct e
     if (index >= list.count)
         return fail_as(err, ERROR_NOT_FOUND, "no Vulkan device has index %u; there are %u", index,
                        list.count);
-    const struct candidate *device = &list.devices[index];
-    gpu->physical = device->handle;
-    gpu->properties = device->properties;
-    gpu->allocation_limit_bytes = device->allocation_limit_bytes;
-    gpu->subgroup_size = device->subgroup_size;
-    gpu->queue_family = device->queue_family;
-    gpu->timestamp_bits = device->timestamp_bits;
+    adopt(gpu, &list.devices[index]);
     return true;
+}
+
+// Not by its index, which is another's once a GPU has dropped out.
+bool device_choose_again(struct gpu *gpu, const struct gpu *earlier, struct error *err)
+{
+    struct shortlist list;
+    if (!shortlist_make(&list, gpu->instance, earlier->properties.deviceName, err))
+        return false;
+    for (uint32_t i = 0; i < list.count; i++)
+        if (memcmp(list.devices[i].uuid, earlier->uuid, VK_UUID_SIZE) == 0) {
+            adopt(gpu, &list.devices[i]);
+            return true;
+        }
+    return fail_as(err, ERROR_NOT_FOUND, "the driver no longer lists this %s",
+                   earlier->properties.deviceName);
 }

@@ -9,15 +9,15 @@ static bool commands_init(struct gpu_commands *commands, struct error *err)
     VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                     .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
                                     .queueFamilyIndex = gpu->queue_family};
-    if (!vulkan_check(vkCreateCommandPool(gpu->device, &pool, NULL, &commands->pool), action, err))
+    if (!vulkan_create(gpu, vkCreateCommandPool, &pool, &commands->pool, action, err))
         return false;
     VkCommandBufferAllocateInfo buffer = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                           .commandPool = commands->pool,
                                           .commandBufferCount = 1};
     VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    return vulkan_check(vkAllocateCommandBuffers(gpu->device, &buffer, &commands->handle), action,
-                        err)
-           && vulkan_check(vkCreateFence(gpu->device, &fence, NULL, &commands->fence), action, err)
+    return vulkan_check(gpu, vkAllocateCommandBuffers(gpu->device, &buffer, &commands->handle),
+                        action, err)
+           && vulkan_create(gpu, vkCreateFence, &fence, &commands->fence, action, err)
            && (!vulkan_switch_is_on("PATHCAST_PROFILE")
                || profile_create(&commands->profile, gpu, err));
 }
@@ -40,8 +40,8 @@ void gpu_commands_destroy(struct gpu_commands *commands)
         return;
     profile_destroy(commands->profile);
     stamps_destroy(&commands->laps);
-    vkDestroyFence(commands->gpu->device, commands->fence, NULL);
-    vkDestroyCommandPool(commands->gpu->device, commands->pool, NULL);
+    vulkan_destroy(commands->gpu, VK_OBJECT_TYPE_FENCE, commands->fence);
+    vulkan_destroy(commands->gpu, VK_OBJECT_TYPE_COMMAND_POOL, commands->pool);
     free(commands);
 }
 
@@ -49,10 +49,12 @@ bool gpu_begin(struct gpu_commands *commands, struct error *err)
 {
     const char *action = "recording commands";
     struct gpu *gpu = commands->gpu;
+    if (gpu->is_lost)
+        return gpu_fail_as_lost(err);
     VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    if (!vulkan_check(vkResetCommandPool(gpu->device, commands->pool, 0), action, err)
-        || !vulkan_check(vkBeginCommandBuffer(commands->handle, &info), action, err))
+    if (!vulkan_check(gpu, vkResetCommandPool(gpu->device, commands->pool, 0), action, err)
+        || !vulkan_check(gpu, vkBeginCommandBuffer(commands->handle, &info), action, err))
         return false;
     vkCmdBindDescriptorSets(commands->handle, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->pipeline_layout,
                             0, 1, &gpu->table, 0, NULL);
@@ -128,28 +130,29 @@ void gpu_kernel_barrier(struct gpu_commands *commands)
     vkCmdPipelineBarrier(commands->handle, stage, stage, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
-static VkResult submit(struct gpu_commands *commands)
+static bool submit(struct gpu_commands *commands, struct error *err)
 {
+    const char *action = "running commands";
+    struct gpu *gpu = commands->gpu;
+    if (!vulkan_check(gpu, vkEndCommandBuffer(commands->handle), action, err)
+        || !vulkan_check(gpu, vkResetFences(gpu->device, 1, &commands->fence), action, err))
+        return false;
     VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                          .commandBufferCount = 1,
                          .pCommandBuffers = &commands->handle};
-    pthread_mutex_lock(&commands->gpu->queue_lock);
-    VkResult result = vkQueueSubmit(commands->gpu->queue, 1, &info, commands->fence);
-    pthread_mutex_unlock(&commands->gpu->queue_lock);
-    return result;
+    pthread_mutex_lock(&gpu->queue_lock);
+    VkResult result = vkQueueSubmit(gpu->queue, 1, &info, commands->fence);
+    pthread_mutex_unlock(&gpu->queue_lock);
+    return vulkan_check(gpu, result, action, err);
 }
 
 bool gpu_run(struct gpu_commands *commands, struct error *err)
 {
-    const char *action = "running commands";
-    VkDevice device = commands->gpu->device;
+    if (commands->gpu->is_lost)
+        return gpu_fail_as_lost(err);
     barrier_before(commands, VK_PIPELINE_STAGE_HOST_BIT);
     double start_s = clock_now_s();
-    if (!vulkan_check(vkEndCommandBuffer(commands->handle), action, err)
-        || !vulkan_check(vkResetFences(device, 1, &commands->fence), action, err)
-        || !vulkan_check(submit(commands), action, err)
-        || !vulkan_check(vkWaitForFences(device, 1, &commands->fence, VK_TRUE, UINT64_MAX), action,
-                         err))
+    if (!submit(commands, err) || !device_wait(commands->gpu, commands->fence, err))
         return false;
     double waited_s = clock_now_s() - start_s;
     return stamps_collect(&commands->laps, waited_s, err)

@@ -19,8 +19,8 @@ static bool device_create(struct gpu *gpu, struct error *err)
                                        .pQueuePriorities = &(float){1}},
     };
     VkDevice device;
-    if (!vulkan_check(vkCreateDevice(gpu->physical, &info, NULL, &device), "opening the device",
-                      err))
+    if (!vulkan_check(gpu, vkCreateDevice(gpu->physical, &info, NULL, &device),
+                      "opening the device", err))
         return false;
     gpu->device = device;
     vkGetDeviceQueue(device, gpu->queue_family, 0, &gpu->queue);
@@ -39,23 +39,36 @@ static bool pipeline_layout_create(struct gpu *gpu, struct error *err)
         .pPushConstantRanges =
             &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, GPU_ARGS_LIMIT_BYTES},
     };
-    return vulkan_check(vkCreatePipelineLayout(gpu->device, &info, NULL, &gpu->pipeline_layout),
-                        "creating the pipeline layout", err);
+    return vulkan_create(gpu, vkCreatePipelineLayout, &info, &gpu->pipeline_layout,
+                         "creating the pipeline layout", err);
 }
 
-struct gpu *gpu_create(const char *wanted, unsigned index, struct error *err)
+static struct gpu *create(const struct gpu *earlier, const char *wanted, unsigned index,
+                          struct error *err)
 {
     struct gpu *gpu;
     if (!allocate(gpu, 1, err))
         return NULL;
     pthread_mutex_init(&gpu->queue_lock, NULL);
     pthread_mutex_init(&gpu->table_lock, NULL);
-    if (instance_create(gpu, err) && device_choose(gpu, wanted, index, err)
+    if (instance_create(gpu, err)
+        && (earlier ? device_choose_again(gpu, earlier, err)
+                    : device_choose(gpu, wanted, index, err))
         && device_create(gpu, err) && heaps_create(gpu, err) && table_create(gpu, err)
         && pipeline_layout_create(gpu, err))
         return gpu;
     gpu_destroy(gpu);
     return NULL;
+}
+
+struct gpu *gpu_create(const char *wanted, unsigned index, struct error *err)
+{
+    return create(NULL, wanted, index, err);
+}
+
+struct gpu *gpu_create_again(const struct gpu *earlier, struct error *err)
+{
+    return create(earlier, NULL, 0, err);
 }
 
 unsigned gpu_count(const char *wanted)
@@ -70,17 +83,34 @@ unsigned gpu_count(const char *wanted)
     return count;
 }
 
+static void take_down(struct gpu *gpu)
+{
+    if (!gpu->instance)
+        return;
+    heaps_destroy(gpu);
+    if (device_settle(gpu)) {
+        if (gpu->device) {
+            vkDestroyPipelineLayout(gpu->device, gpu->pipeline_layout, NULL);
+            table_destroy(gpu);
+            vkDestroyDevice(gpu->device, NULL);
+        }
+        instance_destroy(gpu);
+    }
+    gpu->instance = VK_NULL_HANDLE;
+}
+
+void gpu_retire(struct gpu *gpu)
+{
+    gpu->is_lost = true;
+    holds_close(&gpu->pieces);
+    take_down(gpu);
+}
+
 void gpu_destroy(struct gpu *gpu)
 {
     if (!gpu)
         return;
-    if (gpu->device) {
-        vkDestroyPipelineLayout(gpu->device, gpu->pipeline_layout, NULL);
-        table_destroy(gpu);
-        heaps_destroy(gpu);
-        vkDestroyDevice(gpu->device, NULL);
-    }
-    instance_destroy(gpu);
+    take_down(gpu);
     pthread_mutex_destroy(&gpu->queue_lock);
     pthread_mutex_destroy(&gpu->table_lock);
     free(gpu);

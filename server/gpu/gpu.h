@@ -37,6 +37,20 @@ struct gpu_info gpu_info(const struct gpu *gpu);
 // How often device memory or the table of textures has been found full.
 unsigned gpu_shortage_count(const struct gpu *gpu);
 
+// ---- Loss ----
+
+// True for good once the driver has said so, or a submission has taken far too long. Whatever
+// would use the device then fails at once, and its objects can still be destroyed.
+bool gpu_is_lost(const struct gpu *gpu);
+bool gpu_fail_as_lost(struct error *err); // false, with the error of those calls
+
+// The same hardware, opened anew. NULL on failure.
+struct gpu *gpu_create_again(const struct gpu *earlier, struct error *err);
+
+// Waits until other threads have destroyed their buffers, then gives the device back to its driver.
+// No other objects may remain. Until gpu_destroy it is a lost one, which makes no buffer.
+void gpu_retire(struct gpu *gpu);
+
 // ---- Buffers ----
 
 enum gpu_memory { GPU_DEVICE_MEMORY, GPU_HOST_MEMORY };

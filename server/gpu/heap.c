@@ -114,7 +114,7 @@ static struct block *block_for(struct gpu *gpu, const char *name, enum heap_kind
     VkMemoryRequirements usual = needs;
     usual.size = MAX(needs.size, gpu->heaps.kinds[kind].block_bytes);
     struct block *block = block_create(gpu, name, kind, usual, err);
-    if (block || kind == HEAP_WINDOW)
+    if (block || kind == HEAP_WINDOW || gpu->is_lost)
         return block;
     heaps_trim(gpu, true);
     block = block_create(gpu, name, kind, needs, err);
@@ -127,10 +127,9 @@ unsigned gpu_shortage_count(const struct gpu *gpu)
     return gpu->shortage_count;
 }
 
-bool piece_create(struct gpu_piece *piece, struct gpu *gpu, const char *name, enum heap_kind kind,
-                  VkMemoryRequirements needs, struct error *err)
+static bool piece_find(struct gpu_piece *piece, struct gpu *gpu, const char *name,
+                       enum heap_kind kind, VkMemoryRequirements needs, struct error *err)
 {
-    *piece = (struct gpu_piece){0};
     if (needs.size > gpu->allocation_limit_bytes / GRAIN_BYTES * GRAIN_BYTES)
         return fail_as(err, ERROR_LIMIT,
                        "%s needs %.0f MB in one piece; this device allows %.0f MB", name,
@@ -143,6 +142,18 @@ bool piece_create(struct gpu_piece *piece, struct gpu *gpu, const char *name, en
         return true;
     struct block *block = block_for(gpu, name, kind, needs, err);
     return block && heaps_take(&gpu->heaps, kind, block, piece, needs, err);
+}
+
+bool piece_create(struct gpu_piece *piece, struct gpu *gpu, const char *name, enum heap_kind kind,
+                  VkMemoryRequirements needs, struct error *err)
+{
+    *piece = (struct gpu_piece){0};
+    if (gpu->is_lost || !holds_take(&gpu->pieces))
+        return gpu_fail_as_lost(err);
+    if (piece_find(piece, gpu, name, kind, needs, err))
+        return true;
+    holds_give(&gpu->pieces);
+    return false;
 }
 
 void piece_destroy(struct gpu_piece *piece, struct gpu *gpu)
@@ -160,6 +171,7 @@ void piece_destroy(struct gpu_piece *piece, struct gpu *gpu)
     if (has_too_much && !atomic_exchange(&heaps->trim_is_queued, true))
         pool_submit(heaps->trimmer, &heaps->trim);
     *piece = (struct gpu_piece){0};
+    holds_give(&gpu->pieces);
 }
 
 // ---- Lifetime ----

@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "gpu/internal.h"
 
-bool vulkan_check(VkResult result, const char *action, struct error *err)
+bool vulkan_check(struct gpu *gpu, VkResult result, const char *action, struct error *err)
 {
     switch (result) {
     case VK_SUCCESS:
@@ -19,7 +19,7 @@ bool vulkan_check(VkResult result, const char *action, struct error *err)
     case VK_ERROR_TOO_MANY_OBJECTS:
         return fail_as(err, ERROR_LIMIT, "%s: the device holds too many objects", action);
     case VK_ERROR_DEVICE_LOST:
-        return fail_as(err, ERROR_INTERNAL, "%s: the device was lost", action);
+        return gpu ? device_lose(gpu, "its driver says so", err) : gpu_fail_as_lost(err);
     case VK_ERROR_LAYER_NOT_PRESENT:
         return fail_as(err, ERROR_INTERNAL, "%s: the validation layer is not installed", action);
     case VK_ERROR_INCOMPATIBLE_DRIVER:
@@ -31,6 +31,14 @@ bool vulkan_check(VkResult result, const char *action, struct error *err)
     default:
         return fail_as(err, ERROR_INTERNAL, "%s: Vulkan error %d", action, result);
     }
+}
+
+bool vulkan_check_handle(struct gpu *gpu, VkResult result, void *handle, const char *action,
+                         struct error *err)
+{
+    if (result != VK_SUCCESS)
+        memset(handle, 0, sizeof(VkFence));
+    return vulkan_check(gpu, result, action, err);
 }
 
 void vulkan_name(struct gpu *gpu, VkObjectType type, const void *handle, const char *name)
@@ -83,7 +91,8 @@ static bool validation_start(struct gpu *gpu, struct error *err)
         .pfnUserCallback = on_complaint,
     };
     gpu->set_name = INSTANCE_FUNCTION(gpu, vkSetDebugUtilsObjectNameEXT);
-    return vulkan_check(INSTANCE_FUNCTION(gpu, vkCreateDebugUtilsMessengerEXT)(
+    return vulkan_check(gpu,
+                        INSTANCE_FUNCTION(gpu, vkCreateDebugUtilsMessengerEXT)(
                             gpu->instance, &info, NULL, &gpu->messenger),
                         "starting validation", err);
 }
@@ -103,7 +112,7 @@ bool instance_create(struct gpu *gpu, struct error *err)
         .ppEnabledExtensionNames = (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME},
     };
     VkInstance instance;
-    if (!vulkan_check(vkCreateInstance(&info, NULL, &instance), "starting Vulkan", err))
+    if (!vulkan_check(NULL, vkCreateInstance(&info, NULL, &instance), "starting Vulkan", err))
         return false;
     gpu->instance = instance;
     return !validate || validation_start(gpu, err);

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <vulkan/vulkan.h>
 
+#include "base/holds.h"
 #include "base/pool.h"
 #include "gpu/gpu.h"
 #include "gpu/holes.h"
@@ -52,6 +53,7 @@ struct gpu {
     uint32_t subgroup_size;
     uint32_t queue_family;
     uint32_t timestamp_bits; // 0 if the queue has no timestamps
+    uint8_t uuid[VK_UUID_SIZE];
     struct gpu_matrices matrices;
 
     VkDevice device;
@@ -60,6 +62,9 @@ struct gpu {
     VkQueue queue;
     struct heaps heaps;
     atomic_uint block_count;
+    struct holds pieces;
+    atomic_bool is_lost, is_hung;
+    struct remnant *remnants; // of a hung device; under the queue's lock
 
     // The table of all textures.
     VkSampler samplers[GPU_WRAP_COUNT][GPU_WRAP_COUNT][2];
@@ -97,8 +102,25 @@ struct gpu_commands {
     struct profile *profile; // or NULL
 };
 
-// False, with the cause, unless the result is VK_SUCCESS.
-bool vulkan_check(VkResult result, const char *action, struct error *err);
+// False, with the cause, unless the result is VK_SUCCESS. `gpu` is NULL before there is a device.
+bool vulkan_check(struct gpu *gpu, VkResult result, const char *action, struct error *err);
+
+// A call that fails leaves its handle undefined; these leave it null.
+bool vulkan_check_handle(struct gpu *gpu, VkResult result, void *handle, const char *action,
+                         struct error *err);
+#define vulkan_create(gpu, function, info, handle, action, err)                                    \
+    vulkan_check_handle(gpu, function((gpu)->device, info, NULL, handle), (void *)(handle),        \
+                        action, err)
+
+// For what a submission may use. It accepts a null handle.
+void vulkan_destroy(struct gpu *gpu, VkObjectType type, void *handle);
+
+// Marks the device as lost, and is false.
+bool device_lose(struct gpu *gpu, const char *cause, struct error *err);
+// Waits for a submission, and loses a device that takes too long.
+bool device_wait(struct gpu *gpu, VkFence fence, struct error *err);
+// Before the device is destroyed. False if it is still at work, and must be left as it is.
+bool device_settle(struct gpu *gpu);
 
 void vulkan_name(struct gpu *gpu, VkObjectType type, const void *handle, const char *name);
 bool vulkan_switch_is_on(const char *variable);
@@ -121,6 +143,7 @@ const char *matrices_require(struct gpu *gpu, struct features *features);
 
 // Sets the physical device, its properties and its queue family.
 bool device_choose(struct gpu *gpu, const char *wanted, unsigned index, struct error *err);
+bool device_choose_again(struct gpu *gpu, const struct gpu *earlier, struct error *err);
 unsigned device_count(VkInstance instance, const char *wanted);
 
 bool table_create(struct gpu *gpu, struct error *err);

@@ -18,9 +18,9 @@ static bool pipeline_create(struct gpu_kernel *kernel, VkShaderModule module,
                   .pSpecializationInfo = constants ? &specialization : NULL},
         .layout = kernel->gpu->pipeline_layout,
     };
-    return vulkan_check(vkCreateComputePipelines(kernel->gpu->device, VK_NULL_HANDLE, 1, &info,
-                                                 NULL, &kernel->handle),
-                        kernel->name, err);
+    VkResult result = vkCreateComputePipelines(kernel->gpu->device, VK_NULL_HANDLE, 1, &info, NULL,
+                                               &kernel->handle);
+    return vulkan_check_handle(kernel->gpu, result, (void *)&kernel->handle, kernel->name, err);
 }
 
 bool gpu_kernel_create(struct gpu_kernel *kernel, struct gpu *gpu,
@@ -28,13 +28,15 @@ bool gpu_kernel_create(struct gpu_kernel *kernel, struct gpu *gpu,
                        struct error *err)
 {
     *kernel = (struct gpu_kernel){.name = spirv->name, .gpu = gpu};
+    if (gpu->is_lost)
+        return gpu_fail_as_lost(err);
     VkShaderModuleCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
         .codeSize = embedded_size(spirv),
         .pCode = (const void *)spirv->begin,
     };
     VkShaderModule module;
-    if (!vulkan_check(vkCreateShaderModule(gpu->device, &info, NULL, &module), spirv->name, err))
+    if (!vulkan_create(gpu, vkCreateShaderModule, &info, &module, spirv->name, err))
         return false;
     bool ok = pipeline_create(kernel, module, constants, err);
     vkDestroyShaderModule(gpu->device, module, NULL);
@@ -45,7 +47,6 @@ bool gpu_kernel_create(struct gpu_kernel *kernel, struct gpu *gpu,
 
 void gpu_kernel_destroy(struct gpu_kernel *kernel)
 {
-    if (kernel->gpu)
-        vkDestroyPipeline(kernel->gpu->device, kernel->handle, NULL);
+    vulkan_destroy(kernel->gpu, VK_OBJECT_TYPE_PIPELINE, kernel->handle);
     *kernel = (struct gpu_kernel){0};
 }

@@ -9,14 +9,13 @@ bool stamps_create(struct stamps *stamps, struct gpu *gpu, uint32_t limit, struc
                                   .queryCount = limit};
     return allocate(stamps->ticks, limit, err)
            && (!gpu->timestamp_bits
-               || vulkan_check(vkCreateQueryPool(gpu->device, &info, NULL, &stamps->queries),
-                               "creating timestamps", err));
+               || vulkan_create(gpu, vkCreateQueryPool, &info, &stamps->queries,
+                                "creating timestamps", err));
 }
 
 void stamps_destroy(struct stamps *stamps)
 {
-    if (stamps->queries)
-        vkDestroyQueryPool(stamps->gpu->device, stamps->queries, NULL);
+    vulkan_destroy(stamps->gpu, VK_OBJECT_TYPE_QUERY_POOL, stamps->queries);
     free(stamps->ticks);
     *stamps = (struct stamps){0};
 }
@@ -44,7 +43,8 @@ bool stamps_collect(struct stamps *stamps, double waited_s, struct error *err)
 {
     stamps->waited_s = waited_s;
     return !stamps->queries
-           || vulkan_check(vkGetQueryPoolResults(stamps->gpu->device, stamps->queries, 0,
+           || vulkan_check(stamps->gpu,
+                           vkGetQueryPoolResults(stamps->gpu->device, stamps->queries, 0,
                                                  stamps->count, stamps->count * sizeof(uint64_t),
                                                  stamps->ticks, sizeof(uint64_t),
                                                  VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),

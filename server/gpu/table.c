@@ -19,8 +19,8 @@ static bool samplers_create(struct gpu *gpu, struct error *err)
             .addressModeV = modes[v],
             .maxLod = VK_LOD_CLAMP_NONE,
         };
-        if (!vulkan_check(vkCreateSampler(gpu->device, &info, NULL, &gpu->samplers[u][v][nearest]),
-                          "creating a sampler", err))
+        if (!vulkan_create(gpu, vkCreateSampler, &info, &gpu->samplers[u][v][nearest],
+                           "creating a sampler", err))
             return false;
     }
     return true;
@@ -45,8 +45,8 @@ static bool layout_create(struct gpu *gpu, struct error *err)
             &(VkDescriptorSetLayoutBinding){0, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
                                             GPU_TEXTURE_LIMIT, VK_SHADER_STAGE_COMPUTE_BIT, NULL},
     };
-    return vulkan_check(vkCreateDescriptorSetLayout(gpu->device, &info, NULL, &gpu->table_layout),
-                        "laying out the texture table", err);
+    return vulkan_create(gpu, vkCreateDescriptorSetLayout, &info, &gpu->table_layout,
+                         "laying out the texture table", err);
 }
 
 static bool set_create(struct gpu *gpu, struct error *err)
@@ -59,8 +59,8 @@ static bool set_create(struct gpu *gpu, struct error *err)
         .pPoolSizes =
             &(VkDescriptorPoolSize){VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, GPU_TEXTURE_LIMIT},
     };
-    if (!vulkan_check(vkCreateDescriptorPool(gpu->device, &pool, NULL, &gpu->table_pool),
-                      "creating the texture table's pool", err))
+    if (!vulkan_create(gpu, vkCreateDescriptorPool, &pool, &gpu->table_pool,
+                       "creating the texture table's pool", err))
         return false;
     VkDescriptorSetAllocateInfo set = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
@@ -68,7 +68,7 @@ static bool set_create(struct gpu *gpu, struct error *err)
         .descriptorSetCount = 1,
         .pSetLayouts = &gpu->table_layout,
     };
-    return vulkan_check(vkAllocateDescriptorSets(gpu->device, &set, &gpu->table),
+    return vulkan_check(gpu, vkAllocateDescriptorSets(gpu->device, &set, &gpu->table),
                         "creating the texture table", err);
 }
 

@@ -41,15 +41,15 @@ static bool image_handle_create(struct device_image *target, struct gpu *gpu, co
         .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT
                  | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
     };
-    VkImage handle;
-    if (!vulkan_check(vkCreateImage(gpu->device, &info, NULL, &handle), name, err))
+    if (!vulkan_create(gpu, vkCreateImage, &info, &target->handle, name, err))
         return false;
-    target->handle = handle;
+    VkImage handle = target->handle;
     vulkan_name(gpu, VK_OBJECT_TYPE_IMAGE, handle, name);
     VkMemoryRequirements needs;
     vkGetImageMemoryRequirements(gpu->device, handle, &needs);
     return piece_create(&target->piece, gpu, name, HEAP_IMAGES, needs, err)
-           && vulkan_check(vkBindImageMemory(gpu->device, handle, target->piece.block->memory,
+           && vulkan_check(gpu,
+                           vkBindImageMemory(gpu->device, handle, target->piece.block->memory,
                                              target->piece.offset),
                            name, err);
 }
@@ -69,7 +69,7 @@ static bool image_view_create(struct device_image *target, struct gpu *gpu, cons
         .format = formats[format],
         .subresourceRange = all_levels(),
     };
-    return vulkan_check(vkCreateImageView(gpu->device, &info, NULL, &target->view), name, err);
+    return vulkan_create(gpu, vkCreateImageView, &info, &target->view, name, err);
 }
 
 static void image_transition(struct gpu_commands *commands, VkImage image, VkImageLayout from,
@@ -181,8 +181,8 @@ void gpu_textures_destroy(struct gpu_textures *set)
         return;
     table_release(set);
     for (uint32_t i = 0; set->images && i < set->image_count; i++) {
-        vkDestroyImageView(set->gpu->device, set->images[i].view, NULL);
-        vkDestroyImage(set->gpu->device, set->images[i].handle, NULL);
+        vulkan_destroy(set->gpu, VK_OBJECT_TYPE_IMAGE_VIEW, set->images[i].view);
+        vulkan_destroy(set->gpu, VK_OBJECT_TYPE_IMAGE, set->images[i].handle);
         piece_destroy(&set->images[i].piece, set->gpu);
     }
     free(set->images);

@@ -103,6 +103,8 @@ static float *tile_errors(const struct film *film)
 bool film_restart(struct film *film, struct shot *whole, struct film_options options,
                   struct error *err)
 {
+    if (whole->renderer != film->renderer)
+        return gpu_fail_as_lost(err);
     struct window window = shot_window(whole);
     options.steady &= window_is_whole(window) && !whole->channel;
     struct shot *shot = shot_for_film(whole, options.layered, err);

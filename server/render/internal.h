@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 #include "base/cache.h"
+#include "base/holds.h"
 #include "gpu/gpu.h"
 #include "render/render.h"
 #include "scene/direction.h"
@@ -29,12 +30,20 @@ struct renderer {
         albedo_tables, denoisers, finishers;
 
     struct stand_in *_Atomic stand_in; // or NULL
+    struct holds users;                // shots, and calls in progress
+    struct renderer *replacement;      // or NULL
 
     // For renderer_run alone.
     struct gpu_kernel generate, accumulate, refit, assess, print, develop;
     struct gpu_commands *commands;
     struct gpu_buffer jobs, counts, workspace, develop_jobs, scratch;
 };
+
+// Keeps it from retiring until renderer_leave. False if its device is lost, or one of the tasks
+// has an object of another renderer.
+bool renderer_enter(struct renderer *renderer, const struct render_task *tasks, size_t task_count,
+                    struct error *err);
+void renderer_leave(struct renderer *renderer);
 
 // Compiles shaders/NAME.comp. `constants` may be NULL.
 bool kernel_create(struct gpu_kernel *kernel, struct gpu *gpu, const char *name,
@@ -275,6 +284,7 @@ struct shot {
     struct shot *original; // of a scaled or cropped one, which borrows all that it holds; or NULL
     uint64_t identity;     // of all but its size and crop
     uvec2 whole_size;      // before any cropping
+    struct renderer *renderer;
     const struct device_scene *scene;
     const struct device_environment *environment;
     const struct device_pose *device_pose;

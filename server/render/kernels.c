@@ -161,5 +161,9 @@ const struct finisher *finisher_find(struct renderer *renderer, struct error *er
 
 bool renderer_prepare_layers(struct renderer *renderer, struct error *err)
 {
-    return finisher_find(renderer, err) != NULL;
+    if (!renderer_enter(renderer, NULL, 0, err))
+        return false;
+    bool ok = finisher_find(renderer, err) != NULL;
+    renderer_leave(renderer);
+    return ok;
 }

@@ -17,6 +17,8 @@ static bool read_pixel(vec4 value, struct renderer *renderer, struct render_task
 {
     struct picture picture;
     struct submission submission;
+    if (!renderer_enter(renderer, &task, 1, err))
+        return false;
     task.picture = &picture;
     bool ok = picture_create(&picture, renderer, PICTURE_LINEAR, (uvec2){1, 1}, err)
               && submission_begin(&submission, renderer, &task, 1, err)
@@ -24,6 +26,7 @@ static bool read_pixel(vec4 value, struct renderer *renderer, struct render_task
     if (ok)
         memcpy(value, picture.planes[0], sizeof(vec4));
     picture_destroy(&picture);
+    renderer_leave(renderer);
     return ok;
 }
 

@@ -40,6 +40,20 @@ struct renderer_info renderer_info(const struct renderer *renderer);
 // Compiles what PICTURE_LAYERS needs, which the first run to use it would otherwise wait for.
 bool renderer_prepare_layers(struct renderer *renderer, struct error *err);
 
+// ---- A lost device ----
+
+// True for good once the driver says so, or a submission does not end. All that would use it, or
+// give its objects to another renderer, then fails with ERROR_BUSY. Developed pictures stay.
+bool renderer_is_lost(const struct renderer *renderer);
+
+// A renderer on the same hardware, which renderer_destroy of the lost one destroys too. It takes
+// seconds. NULL on failure, when it may be tried again.
+struct renderer *renderer_replace(struct renderer *lost, struct error *err);
+
+// Waits until the last of its shots, films, prints and pictures has gone, and frees the device.
+// What is left goes on refusing calls until renderer_destroy.
+void renderer_retire(struct renderer *lost);
+
 // ---- Shots ----
 
 // Loads and uploads what the view names and compiles its kernels, so the first call for a scene
@@ -65,6 +79,8 @@ struct shot *shot_cropped(struct shot *shot, uvec2 origin, uvec2 size, struct er
 
 struct shot *shot_retain(struct shot *shot);
 void shot_release(struct shot *shot); // accepts NULL, and leaves slow freeing to another thread
+
+bool shot_is_lost(const struct shot *shot); // as its renderer is
 
 // A hash of all that decides the shot's film: its size and the state of its files, but not
 // shot_display. It is the same on every renderer of a catalog, and after an eviction.

@@ -1,4 +1,6 @@
 // The renderer's lifetime, and how it sizes its work for a device.
+#include <assert.h>
+
 #include "base/pool.h"
 #include "render/film.h"
 
@@ -60,31 +62,36 @@ struct renderer *renderer_create(struct catalog *catalog, const char *device_nam
     return renderer_create_nth(catalog, device_name, 0, err);
 }
 
-struct renderer *renderer_create_nth(struct catalog *catalog, const char *wanted, unsigned index,
-                                     struct error *err)
+// Takes over the device, which is NULL if it could not be opened.
+static struct renderer *create_on(struct gpu *gpu, struct catalog *catalog, struct error *err)
 {
     struct renderer *renderer;
-    if (!allocate(renderer, 1, err))
+    if (!gpu || !allocate(renderer, 1, err)) {
+        gpu_destroy(gpu);
         return NULL;
+    }
     *renderer = (struct renderer){
-        .gpu = gpu_create(wanted, index, err),
+        .gpu = gpu,
         .catalog = catalog,
         .denoisers = denoiser_cache(),
         .finishers = finisher_cache(),
         .albedo_tables = albedo_table_cache(),
     };
-    if (renderer->gpu)
-        caches_create(renderer);
-    if (renderer->gpu && passes_create(renderer, err))
+    caches_create(renderer);
+    if (passes_create(renderer, err))
         return renderer;
     renderer_destroy(renderer);
     return NULL;
 }
 
-void renderer_destroy(struct renderer *renderer)
+struct renderer *renderer_create_nth(struct catalog *catalog, const char *wanted, unsigned index,
+                                     struct error *err)
 {
-    if (!renderer)
-        return;
+    return create_on(gpu_create(wanted, index, err), catalog, err);
+}
+
+static void contents_destroy(struct renderer *renderer)
+{
     stand_in_destroy(renderer->stand_in);
     cache_clear(&renderer->denoisers);
     cache_clear(&renderer->finishers);
@@ -102,8 +109,56 @@ void renderer_destroy(struct renderer *renderer)
     gpu_kernel_destroy(&renderer->refit);
     gpu_kernel_destroy(&renderer->accumulate);
     gpu_kernel_destroy(&renderer->generate);
-    gpu_destroy(renderer->gpu);
-    free(renderer);
+}
+
+void renderer_destroy(struct renderer *renderer)
+{
+    for (struct renderer *next; renderer; renderer = next) {
+        next = renderer->replacement;
+        if (!renderer->users.is_closed)
+            contents_destroy(renderer);
+        gpu_destroy(renderer->gpu);
+        free(renderer);
+    }
+}
+
+bool renderer_is_lost(const struct renderer *renderer)
+{
+    return gpu_is_lost(renderer->gpu);
+}
+
+struct renderer *renderer_replace(struct renderer *lost, struct error *err)
+{
+    assert(!lost->replacement);
+    return lost->replacement = create_on(gpu_create_again(lost->gpu, err), lost->catalog, err);
+}
+
+void renderer_retire(struct renderer *lost)
+{
+    holds_close(&lost->users);
+    contents_destroy(lost);
+    gpu_retire(lost->gpu);
+}
+
+static bool owns(const struct renderer *renderer, const struct render_task *task)
+{
+    return (!task->film || task->film->renderer == renderer)
+           && (!task->print || task->print->buffer.gpu == renderer->gpu)
+           && (!task->picture || task->picture->buffer->gpu == renderer->gpu);
+}
+
+bool renderer_enter(struct renderer *renderer, const struct render_task *tasks, size_t task_count,
+                    struct error *err)
+{
+    for (size_t i = 0; i < task_count; i++)
+        if (!owns(renderer, &tasks[i]))
+            return gpu_fail_as_lost(err);
+    return (!renderer_is_lost(renderer) && holds_take(&renderer->users)) || gpu_fail_as_lost(err);
+}
+
+void renderer_leave(struct renderer *renderer)
+{
+    holds_give(&renderer->users);
 }
 
 struct renderer_info renderer_info(const struct renderer *renderer)

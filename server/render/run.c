@@ -54,8 +54,8 @@ static bool batch_gather(struct batch *batch, struct lap *lap, struct render_tas
     return batch->job_count > 0;
 }
 
-bool renderer_run(struct renderer *renderer, struct render_task *tasks, size_t task_count,
-                  struct error *err)
+static bool run(struct renderer *renderer, struct render_task *tasks, size_t task_count,
+                struct error *err)
 {
     assert(task_count <= RENDER_TASK_LIMIT);
     struct submission submission;
@@ -83,4 +83,14 @@ bool renderer_run(struct renderer *renderer, struct render_task *tasks, size_t t
         if (assessed[i])
             film_plan(tasks[i].film);
     return true;
+}
+
+bool renderer_run(struct renderer *renderer, struct render_task *tasks, size_t task_count,
+                  struct error *err)
+{
+    if (!renderer_enter(renderer, tasks, task_count, err))
+        return false;
+    bool ok = run(renderer, tasks, task_count, err);
+    renderer_leave(renderer);
+    return ok;
 }

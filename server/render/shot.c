@@ -125,9 +125,12 @@ static struct shot *create(struct attempt attempt, struct error *err)
 {
     const struct view *view = attempt.view;
     struct shot *shot = attempt.shot = shot_allocate(attempt.size, err);
-    if (!shot)
+    if (!shot || !renderer_enter(attempt.renderer, NULL, 0, err)) {
+        free(shot);
         return NULL;
+    }
     bool ok = caches_make_room(attempt.renderer, attempt_gathering, &attempt, err);
+    shot->renderer = attempt.renderer;
     atomic_init(&shot->references, 1);
     if (!ok) {
         shot_release(shot);
@@ -247,11 +250,18 @@ void shot_release(struct shot *shot)
 {
     if (!shot || atomic_fetch_sub(&shot->references, 1) > 1)
         return;
-    if (shot->original)
+    if (shot->original) {
         shot_release(shot->original);
-    else
+    } else {
         let_go(shot);
+        renderer_leave(shot->renderer);
+    }
     free(shot);
+}
+
+bool shot_is_lost(const struct shot *shot)
+{
+    return renderer_is_lost(shot->renderer);
 }
 
 uint64_t shot_key(const struct shot *shot)
