@@ -58,14 +58,20 @@ class Case:
             figures = (f"{k} {psnr_db(v, self.reference):.2f}" for k, v in pictures.items())
             print(self.name, samples, "samples, dB:", *figures)
 
-    def time_to_clean(self, **options):
-        """Whole adaptive renders, from the restart to the picture in host memory."""
-        wanted, curve = CLEAN_DB.get(self.name, 40), []
-        self.restart(**options)
-        self.darkroom.develop(1)
-        for samples in sorted({1, *(step << i for step in (2, 3) for i in range(10))}):
+    def timed(self, samples, options):
+        """The middle one of three equal renders."""
+        results = []
+        for _ in range(3):
             self.restart(**options)
-            result = self.darkroom.develop(samples)
+            results.append(self.darkroom.develop(samples))
+        return sorted(results, key=lambda result: result.ms)[1]
+
+    def time_to_clean(self, **options):
+        """Whole renders, from the restart to the picture in host memory."""
+        wanted, curve = CLEAN_DB.get(self.name, 40), []
+        self.timed(16, options)
+        for samples in sorted({1, *(step << i for step in (2, 3) for i in range(10))}):
+            result = self.timed(samples, options)
             curve.append((psnr_db(displayed(self.gain * result.pixels), self.reference), result))
             if curve[-1][0] >= wanted or samples >= self.options.most:
                 break
@@ -106,31 +112,34 @@ class Case:
         network = statistics.median(self.darkroom.ask({"network": 20})["ms"] for _ in range(5))
         print(f"{self.name} is denoised in {times[1] - times[0]:.2f} ms; network {network:.2f} ms")
 
-    def orbit_references(self, frame):
+    def orbit_references(self, view, frame):
         """Two independent raw pictures, and the nearness of each pixel."""
         films = []
         for half in range(2):
-            view = orbit.turned(self.view, frame)
             self.restart(REFERENCE_SEED + 2 * frame + half, view, fullTextures=True)
-            films.append(self.darkroom.develop(self.options.reference // 32, "inputs").pixels)
+            films.append(self.darkroom.develop(self.options.reference // 64, "inputs").pixels)
         return np.stack([displayed(film) for film in films]), films[0][..., 9]
 
-    def flicker(self):
+    def flicker_at(self, step_deg):
         """An orbit at one sample a frame, with and without history."""
-        references = [self.orbit_references(frame) for frame in orbit.MEASURED]
-        ways = {"alone": {}, "steady": {"steady": True}, "sparse": {"steady": True, "sparse": True}}
-        for way, options in ways.items():
+        views = [orbit.turned(self.view, step_deg * n) for n in range(orbit.MEASURED.stop)]
+        references = [self.orbit_references(views[frame], frame) for frame in orbit.MEASURED]
+        for way, options in {"alone": {}, "steady": {"steady": True}}.items():
             pictures = []
-            for frame in range(orbit.MEASURED.stop):
-                self.restart(1 + frame, orbit.turned(self.view, frame), **options)
+            for frame, view in enumerate(views):
+                self.restart(1 + frame, view, **options)
                 pixels = self.darkroom.develop(1).pixels
                 if frame in orbit.MEASURED:
                     pictures.append(displayed(self.gain * pixels))
-            followed, fixed, error = orbit.flicker(self.view, pictures, references)
+            followed, fixed, error = orbit.flicker(views[-len(pictures) :], pictures, references)
             print(
-                f"{self.name} {way}: flicker {255 * followed:.2f} following the scene,",
-                f"{255 * fixed:.2f} at fixed pixels; {-20 * np.log10(error):.2f} dB",
+                f"{self.name} at {step_deg} degrees, {way}: flicker {255 * followed:.3f} following",
+                f"the scene, {255 * fixed:.3f} at fixed pixels; {-20 * np.log10(error):.2f} dB",
             )
+
+    def flicker(self):
+        for step_deg in orbit.STEPS_DEG:
+            self.flicker_at(step_deg)
 
     def pictures(self):
         """Raw above denoised, at 1, 16 and 256 samples."""
