@@ -3,7 +3,8 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(packages REQUIRED IMPORTED_TARGET
     vulkan libmicrohttpd libwebsockets libuv libcjson libturbojpeg spng stb OpenEXR
-    libjpeg libwebp libzstd libxxhash cglm libwebpdemux lcms2 libsodium sqlite3 libzip zlib)
+    libjpeg libwebp libzstd libxxhash cglm libwebpdemux lcms2 libsodium sqlite3 libzip zlib
+    libqrencode libseccomp)
 find_library(assimp assimp REQUIRED)
 find_library(draco draco REQUIRED) # Debian 13's draco.pc has relative paths, which CMake refuses
 # libdraco exports a copy of stb_image too. The first library linked wins, so it comes after stb.

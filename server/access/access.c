@@ -1,151 +1,188 @@
 #include "access/access.h"
 
-#include <arpa/inet.h>
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
-
-#include "access/peer.h"
-#include "view/view.h"
-
-// RFC 3986's authority without a user, or RFC 6454's origin.
-struct site {
-    char name[256]; // in lower case, without a final dot; an IPv6 address keeps its brackets
-    long port;      // 0 if not given
-    long scheme_port;
-};
-
-static size_t name_length(const char *text)
-{
-    if (*text != '[')
-        return strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._");
-    size_t inside = strspn(text + 1, "0123456789abcdefABCDEF:.");
-    return text[1 + inside] == ']' ? inside + 2 : 0;
-}
-
-// Returns what follows the authority, or NULL if there is none.
-static const char *read_authority(struct site *site, const char *text)
-{
-    size_t length = name_length(text);
-    if (length == 0 || length >= sizeof site->name)
-        return NULL;
-    *site = (struct site){0};
-    for (size_t i = 0; i < length - (text[length - 1] == '.'); i++)
-        site->name[i] = (char)tolower((unsigned char)text[i]);
-    if (text[length] != ':' || !isdigit((unsigned char)text[length + 1]))
-        return text + length;
-    char *end;
-    site->port = strtol(text + length + 1, &end, 10);
-    return site->port > 0 && site->port <= UINT16_MAX ? end : NULL;
-}
-
-static bool parse_host(struct site *site, const char *text)
-{
-    const char *rest = read_authority(site, text);
-    return rest && !*rest;
-}
-
-// Allows the final slash that comes with an address copied from a browser.
-static bool parse_origin(struct site *site, const char *text)
-{
-    bool secure = strncasecmp(text, "https://", 8) == 0;
-    if (!secure && strncasecmp(text, "http://", 7) != 0)
-        return false;
-    const char *rest = read_authority(site, text + (secure ? 8 : 7));
-    site->scheme_port = secure ? 443 : 80;
-    return rest && (!*rest || strcmp(rest, "/") == 0);
-}
-
-static bool same_authority(const struct site *origin, const struct site *other)
-{
-    long usual = origin->scheme_port;
-    return strcmp(origin->name, other->name) == 0
-           && (origin->port ? origin->port : usual) == (other->port ? other->port : usual);
-}
-
-static bool ipv4_is_loopback(const void *address)
-{
-    return *(const uint8_t *)address == IN_LOOPBACKNET;
-}
-
-static bool address_is_loopback(const struct sockaddr *address)
-{
-    if (address->sa_family == AF_INET)
-        return ipv4_is_loopback(&((const struct sockaddr_in *)address)->sin_addr);
-    const struct in6_addr *ipv6 = &((const struct sockaddr_in6 *)address)->sin6_addr;
-    return address->sa_family == AF_INET6
-           && (IN6_IS_ADDR_LOOPBACK(ipv6)
-               || (IN6_IS_ADDR_V4MAPPED(ipv6) && ipv4_is_loopback(ipv6->s6_addr + 12)));
-}
-
-// RFC 6761, 6.3 reserves localhost and the names under it.
-static bool name_is_loopback(const char *name)
-{
-    struct in_addr address;
-    const char *last_dot = strrchr(name, '.');
-    return strcmp(last_dot ? last_dot + 1 : name, "localhost") == 0 || strcmp(name, "[::1]") == 0
-           || (inet_pton(AF_INET, name, &address) == 1 && ipv4_is_loopback(&address));
-}
-
-// DNS rebinding needs a name that the attacker controls, and no address is one.
-static bool cannot_be_rebound(const char *name)
-{
-    struct in_addr address;
-    return *name == '[' || inet_pton(AF_INET, name, &address) == 1 || name_is_loopback(name);
-}
+#include "access/jwt.h"
+#include "access/site.h"
+#include "store/hash.h"
 
 static bool host_is_allowed(const struct access_policy *policy, const struct site *host)
 {
     struct site allowed;
     for (const char *const *entry = policy->hosts; entry && *entry; entry++)
-        if (parse_host(&allowed, *entry) && strcmp(allowed.name, host->name) == 0)
+        if (site_of_host(&allowed, *entry) && strcmp(allowed.name, host->name) == 0)
             return true;
-    return cannot_be_rebound(host->name);
+    return site_cannot_be_rebound(host);
 }
 
-static bool origin_is_allowed(const struct access_policy *policy, const struct site *origin,
-                              const struct site *host)
+static bool origin_is_allowed(const struct access_policy *policy, const struct site *origin)
 {
-    struct site allowed;
     for (const char *const *entry = policy->origins; entry && *entry; entry++)
-        if (parse_origin(&allowed, *entry) && allowed.scheme_port == origin->scheme_port
-            && same_authority(origin, &allowed))
+        if (site_is_origin(origin, *entry))
             return true;
-    // Either scheme: behind a proxy that ends TLS, the server cannot tell its own.
-    return same_authority(origin, host) || name_is_loopback(origin->name);
+    return site_is_loopback(origin);
+}
+
+bool access_host_is_loopback(const char *host)
+{
+    struct site site;
+    return host && site_of_host(&site, host) && site_is_loopback(&site);
+}
+
+static bool check_origin_form(const char *origin, struct error *err)
+{
+    return site_of_origin(&(struct site){0}, origin)
+           || fail(err, "\"%.200s\" is not an origin, such as https://shop.example", origin);
+}
+
+static bool check_origins_form(const cJSON *origins, struct error *err)
+{
+    bool ok = jwt_check_strings(origins, err);
+    for (const cJSON *item = origins ? origins->child : NULL; ok && item; item = item->next)
+        ok = strcmp(item->valuestring, "*") == 0 || check_origin_form(item->valuestring, err);
+    return ok || fail_within(err, "origins");
+}
+
+bool access_check_claims(const cJSON *claims, struct error *err)
+{
+    return access_read_claims(&(struct access_grant){0}, claims, err)
+           && check_origins_form(cJSON_GetObjectItemCaseSensitive(claims, "origins"), err);
 }
 
 bool access_policy_check(const struct access_policy *policy, struct error *err)
 {
-    struct site site;
     for (const char *const *entry = policy->hosts; entry && *entry; entry++)
-        if (!parse_host(&site, *entry))
+        if (!site_of_host(&(struct site){0}, *entry))
             return fail(err, "\"%s\" is not a host name, such as render.example", *entry);
     for (const char *const *entry = policy->origins; entry && *entry; entry++)
-        if (!parse_origin(&site, *entry))
-            return fail(err, "\"%s\" is not an origin, such as https://shop.example", *entry);
-    return true;
+        if (!check_origin_form(*entry, err))
+            return false;
+    return !policy->public || access_check_claims(policy->public, err);
+}
+
+// An <img> has only a referrer, which counts where the claims name origins.
+static bool page_may_use(const struct access_context *context, const cJSON *origins)
+{
+    if (!*context->origin || context->origin_is_own)
+        return true;
+    if (!origins)
+        return context->origin_is_allowed || context->is_referrer;
+    struct site page;
+    bool is_site = site_of_origin(&page, context->origin);
+    for (const cJSON *item = origins->child; item; item = item->next)
+        if (strcmp(item->valuestring, "*") == 0
+            || (is_site && site_is_origin(&page, item->valuestring)))
+            return true;
+    return false;
+}
+
+static struct access_context context_of(const struct access_policy *policy,
+                                        struct access_caller caller, const struct site *server)
+{
+    struct access_context context = {
+        policy->keyring, .quotas = caller.client.quotas,
+        .withheld_powers =
+            (policy->lacks_rooms ? POWER_ROOMS : 0) | (policy->lacks_uploads ? POWERS_UPLOAD : 0),
+        .lacks_studio = policy->lacks_studio, .is_referrer = !caller.origin};
+    const char *text = caller.origin ? caller.origin : caller.referrer;
+    if (!text)
+        return context;
+    size_t length = caller.origin ? strlen(text) : site_origin_length(text);
+    if (length > 0 && length < sizeof context.origin)
+        memcpy(context.origin, text, length);
+    else
+        stpcpy(context.origin, "null");
+    struct site page;
+    bool is_site = site_of_origin(&page, context.origin);
+    // Either scheme: behind a proxy that ends TLS, the server cannot tell its own.
+    context.origin_is_own = is_site && site_same_authority(&page, server);
+    context.origin_is_allowed = is_site && origin_is_allowed(policy, &page);
+    return context;
+}
+
+static void admit_local(struct access_grant *grant, struct access_caller caller)
+{
+    const struct access_context context = grant->context;
+    bool is_own = *context.origin ? context.origin_is_own : !caller.is_cross_site;
+    if (!is_own && !context.origin_is_allowed)
+        return;
+    *grant = access_grant_of_role(is_own ? ACCESS_OPERATOR : ACCESS_DESIGNER);
+    grant->powers &= ~context.withheld_powers;
+    grant->proof = PROOF_LOCAL;
+    grant->context = context;
+    grant->client = caller.client;
+    grant->client.quotas = is_own ? NULL : context.quotas;
 }
 
 bool access_admit(struct access_grant *grant, const struct access_policy *policy,
                   struct access_caller caller, struct error *err)
 {
-    const char *host = caller.host, *origin = caller.origin;
-    *grant = (struct access_grant){0};
-    struct site server, page;
-    if (!host || !parse_host(&server, host))
+    *grant = (struct access_grant){.client = caller.client};
+    struct site server;
+    if (!caller.host || !site_of_host(&server, caller.host))
         return fail(err, "the Host header is missing or malformed");
     if (!host_is_allowed(policy, &server))
         return fail_as(err, ERROR_FORBIDDEN, "the host \"%s\" is not allowed; see --allow-host",
                        server.name);
-    if (origin && !(parse_origin(&page, origin) && origin_is_allowed(policy, &page, &server)))
-        return fail_as(err, ERROR_FORBIDDEN,
-                       "the origin \"%.200s\" is not allowed; see --allow-origin", origin);
-    grant->rights = RIGHTS_ALL;
-    // A proxy need leave no mark on a request, but one that is a service has a user of its own.
-    grant->manages = address_is_loopback(caller.address) && !caller.proxied
-                     && name_is_loopback(server.name) && (!origin || same_authority(&page, &server))
-                     && peer_is_own_user(caller.socket);
+    grant->context = context_of(policy, caller, &server);
+    if (caller.is_local && !policy->needs_tokens) {
+        if (!page_may_use(&grant->context, NULL))
+            return fail_as(err, ERROR_FORBIDDEN,
+                           "the origin \"%s\" is not allowed; see --allow-origin",
+                           grant->context.origin);
+        admit_local(grant, caller);
+    }
+    return grant->proof == PROOF_LOCAL || !policy->public
+           || !page_may_use(&grant->context,
+                            cJSON_GetObjectItemCaseSensitive(policy->public, "origins"))
+           || access_read_claims(grant, policy->public, err);
+}
+
+static bool take_claims(struct access_grant *grant, const struct jwt *jwt, const char *token,
+                        struct error *err)
+{
+    const cJSON *subject = cJSON_GetObjectItemCaseSensitive(jwt->claims, "sub");
+    const cJSON *origins = cJSON_GetObjectItemCaseSensitive(jwt->claims, "origins");
+    if (subject && !cJSON_IsString(subject))
+        return fail(err, "its sub must be a string");
+    if (!check_origins_form(origins, err))
+        return false;
+    if (!page_may_use(&grant->context, origins))
+        return fail_as(err, ERROR_FORBIDDEN, "the origin \"%s\" is not allowed; see %s",
+                       grant->context.origin,
+                       origins ? "the token's origins" : "--allow-origin, or the claim origins");
+    if (!access_read_claims(grant, jwt->claims, err))
+        return false;
+    const char *holder = subject ? subject->valuestring : token;
+    grant->client.token =
+        hash_number(hash_bytes((struct bytes){(uint8_t *)holder, strlen(holder)})) | 1;
+    grant->client.quotas = grant->manages ? NULL : grant->context.quotas;
+    grant->proof = PROOF_TOKEN;
+    grant->expires_s = jwt->expires_s;
+    grant->context.key = jwt->key;
     return true;
+}
+
+bool access_present(struct access_grant *grant, const char *token, struct error *err)
+{
+    struct jwt jwt;
+    bool ok = jwt_verify(&jwt, token, grant->context.keyring, jwt_now_s(), err)
+              && take_claims(grant, &jwt, token, err);
+    cJSON_Delete(jwt.claims);
+    if (ok || err->code == ERROR_FORBIDDEN || err->code == ERROR_INTERNAL)
+        return ok;
+    err->code = ERROR_UNAUTHORIZED;
+    return fail_within(err, "the token is refused");
+}
+
+bool access_check_current(const struct access_grant *grant, struct error *err)
+{
+    if (grant->expires_s == 0)
+        return true;
+    if (jwt_now_s() >= grant->expires_s)
+        return fail_as(err, ERROR_UNAUTHORIZED, "the token has expired");
+    struct keys keys;
+    keyring_read(&keys, grant->context.keyring);
+    for (size_t i = 0; i < keys.count; i++)
+        if (keys.items[i].fingerprint == grant->context.key)
+            return true;
+    return fail_as(err, ERROR_UNAUTHORIZED, "the key that signed the token has been removed");
 }

@@ -25,6 +25,15 @@ static uint16_t copy_address(uint32_t words[4], const union address *address)
     return address->v4.sin_port;
 }
 
+static bool is_loopback(const union address *address)
+{
+    if (address->any.sa_family == AF_INET)
+        return *(const uint8_t *)&address->v4.sin_addr == IN_LOOPBACKNET;
+    const struct in6_addr *v6 = &address->v6.sin6_addr;
+    return IN6_IS_ADDR_LOOPBACK(v6)
+           || (IN6_IS_ADDR_V4MAPPED(v6) && v6->s6_addr[12] == IN_LOOPBACKNET);
+}
+
 static bool find_owner(uid_t *owner, int kernel, const union address *from, const union address *to)
 {
     struct {
@@ -57,7 +66,7 @@ static bool find_ends(union address *own, union address *peer, int connection)
 bool peer_is_own_user(int connection)
 {
     union address own = {0}, peer = {0};
-    if (!find_ends(&own, &peer, connection))
+    if (!find_ends(&own, &peer, connection) || !is_loopback(&peer))
         return false;
     int kernel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
     if (kernel < 0)

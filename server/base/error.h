@@ -6,12 +6,13 @@
 #define PRINTF_LIKE(index) __attribute__((format(printf, index, index + 1)))
 
 enum error_code {
-    ERROR_INVALID,   // the input is malformed or out of range
-    ERROR_NOT_FOUND, // it names something that does not exist
-    ERROR_FORBIDDEN, // the caller lacks a right
-    ERROR_LIMIT,     // it is past a stated limit
-    ERROR_BUSY,      // it may succeed later
-    ERROR_INTERNAL,  // memory, the device or the system failed us
+    ERROR_INVALID,      // the input is malformed or out of range
+    ERROR_NOT_FOUND,    // it names something that does not exist
+    ERROR_FORBIDDEN,    // the caller lacks a right
+    ERROR_LIMIT,        // it is past a stated limit
+    ERROR_BUSY,         // it may succeed later
+    ERROR_INTERNAL,     // memory, the device or the system failed us
+    ERROR_UNAUTHORIZED, // the caller has shown no good token
 };
 
 struct error {

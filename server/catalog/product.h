@@ -2,6 +2,7 @@
 // one way in for sessions, stills and the command line. Any thread.
 #pragma once
 
+#include "access/grant.h"
 #include "catalog/catalog.h"
 #include "view/view.h"
 
@@ -23,6 +24,7 @@ struct offer_terms {
     uint32_t rights; // as for view_patch
     bool is_visitor; // bound by the product's `editable`
     struct stage_listener listener;
+    const struct access_grant *grant; // borrowed for the call; NULL for one who is bound by none
 };
 
 // Applies a patch, whole or not at all; on failure *next is empty. A NULL or empty `current` opens

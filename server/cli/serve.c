@@ -82,7 +82,7 @@ static bool parse_settings(struct settings *settings, struct cli_arguments *argu
 
 static struct access_policy policy_of(const struct settings *settings)
 {
-    return (struct access_policy){settings->hosts.items, settings->origins.items};
+    return (struct access_policy){settings->hosts.items, .origins = settings->origins.items};
 }
 
 // With no device that matches, creating the first tells why.

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "access/peer.h"
 #include "net/rooms.h"
 #include "net/routes.h"
 #include "net/uploads.h"
@@ -44,16 +45,14 @@ static bool admit(struct request *request, const char *version)
     struct call *call = &request->call;
     const struct route *first = request->match.first;
     bool is_public = first && first->audience == FOR_ANYONE;
-    struct access_caller caller = {
-        .host = call_header(call, "Host"),
-        .origin = is_public ? NULL : call_header(call, "Origin"),
-        .address = MHD_get_connection_info(call->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
-                       ->client_addr,
-        .socket = MHD_get_connection_info(call->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
-                      ->connect_fd,
-        .proxied = came_through_proxy(call, version)};
+    struct access_caller caller = {.host = call_header(call, "Host"),
+                                   .origin = is_public ? NULL : call_header(call, "Origin"),
+                                   .is_local = true};
     if (!access_admit(&call->grant, &call->desk->policy, caller, &call->err))
         return false;
+    if (came_through_proxy(call, version) || !access_host_is_loopback(caller.host)
+        || !peer_is_own_user(call_socket(call)))
+        call->grant = access_grant_of_role(ACCESS_DESIGNER);
     request->reader = is_public ? "*" : caller.origin;
     return true;
 }

@@ -172,9 +172,13 @@ struct message *message_applied(const struct answer *answer)
 struct message *message_error(const struct message_id *id, const struct error *err)
 {
     static const char *const codes[] = {
-        [ERROR_INVALID] = "invalid",     [ERROR_NOT_FOUND] = "not_found",
-        [ERROR_FORBIDDEN] = "forbidden", [ERROR_LIMIT] = "limit",
-        [ERROR_BUSY] = "busy",           [ERROR_INTERNAL] = "internal",
+        [ERROR_INVALID] = "invalid",
+        [ERROR_NOT_FOUND] = "not_found",
+        [ERROR_FORBIDDEN] = "forbidden",
+        [ERROR_LIMIT] = "limit",
+        [ERROR_BUSY] = "busy",
+        [ERROR_INTERNAL] = "internal",
+        [ERROR_UNAUTHORIZED] = "unauthorized",
     };
     struct error shown = *err;
     utf8_repair(shown.message); // a browser drops the connection over one bad byte
