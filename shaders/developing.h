@@ -103,7 +103,7 @@ struct develop_args {
     uvec2 origin, size;
     uvec2 kept_low, kept_high;
     uint level;
-    uint is_see_through; // the model has glass or alpha
+    float history_depth; // nearer than this, reflections have slid far since the history
 };
 LAYOUT_SIZE(develop_args, 64)
 

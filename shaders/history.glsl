@@ -100,8 +100,8 @@ void history_blend(inout denoised_pixel now, uvec2 pixel, float squared_error)
     denoised_pixel shown = before;
     shown.planes[0] = untamed(before.planes[0]);
     vec3 change = roughly_displayed(shown) - roughly_displayed(now);
-    // What is seen through a surface does not move with it, and would smear.
-    float allowance = args.is_see_through != 0u ? 1.5 : 6.0;
+    // The less the line of sight has swung, the likelier a difference is noise.
+    float allowance = 1.0 / clamp(args.history_depth * nearness, 1.0 / 24.0, 1.0);
     float surprise = mean3(change * change) / (allowance * squared_error + 1e-6);
     float worth = min(before.planes[1].w, HISTORY_WORTH) / (1.0 + surprise)
                   * (float(HISTORY_SAMPLES) - samples) / float(HISTORY_SAMPLES - 1);

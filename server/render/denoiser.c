@@ -1,4 +1,5 @@
 // The denoiser's passes: features, the network, and the filter that it steers.
+#include <cglm/vec3.h>
 #include <sys/param.h>
 
 #include "base/file.h"
@@ -31,12 +32,33 @@ static bool network_load(struct network *network, struct gpu *gpu, struct error 
     return ok || fail_within(err, "PATHCAST_DENOISER");
 }
 
+// See pyramid_pixel in pyramid.glsl.
+static size_t region_bytes(const struct denoiser *denoiser, uvec2 size)
+{
+    return network_layout(&denoiser->network, size).scratch_bytes
+           + 2 * sizeof(vec4[3]) * size.x * size.y;
+}
+
+static uvec2 largest_region(const struct renderer *renderer)
+{
+    return (uvec2){renderer->tuning.region_side, renderer->tuning.region_side};
+}
+
+static const char SCRATCH_NAME[] = "the denoiser";
+
 static bool build(void *object, const void *context, struct error *err)
 {
     struct denoiser *denoiser = object;
-    struct gpu *gpu = ((const struct renderer *)context)->gpu;
-    return network_load(&denoiser->network, gpu, err)
-           && kernel_create(&denoiser->features, gpu, "features", NULL, err)
+    struct renderer *renderer = (struct renderer *)context;
+    struct gpu *gpu = renderer->gpu;
+    if (!network_load(&denoiser->network, gpu, err))
+        return false;
+    // Growing it later would hold up every frame for some 40 ms. If this fails, it grows as needed.
+    if (!gpu_info(gpu).on_cpu && !renderer->scratch.size_bytes)
+        gpu_buffer_create(&renderer->scratch, gpu, SCRATCH_NAME,
+                          region_bytes(denoiser, largest_region(renderer)), GPU_DEVICE_MEMORY,
+                          &(struct error){0});
+    return kernel_create(&denoiser->features, gpu, "features", NULL, err)
            && kernel_create(&denoiser->pyramid, gpu, "pyramid", NULL, err)
            && kernel_create(&denoiser->filter, gpu, "filter", NULL, err);
 }
@@ -98,6 +120,14 @@ uint32_t denoiser_region_count(const struct film *film)
     return piece_count(cut(film, size.x)) * piece_count(cut(film, size.y));
 }
 
+// What is seen through a surface does not move with it, and so smears at a smaller swing.
+static float history_depth(const struct film *film)
+{
+    bool is_see_through = film->shot->features & (FEATURE_ALPHA | FEATURE_TRANSMISSION);
+    float shift = glm_vec3_distance((float *)film->history.camera.eye, film->shot->job.eye);
+    return shift / glm_rad(is_see_through ? 0.75f : 3);
+}
+
 static struct develop_args region_args(const struct film *film, uint32_t index)
 {
     struct cutting across = cut(film, film->shot->job.size.x),
@@ -109,20 +139,8 @@ static struct develop_args region_args(const struct film *film, uint32_t index)
         .size = region_size(film),
         .kept_low = {x, y},
         .kept_high = {MIN(x + across.step, across.length), MIN(y + down.step, down.length)},
-        .is_see_through = film->shot->features & (FEATURE_ALPHA | FEATURE_TRANSMISSION),
+        .history_depth = history_depth(film),
     };
-}
-
-// See pyramid_pixel in pyramid.glsl.
-static size_t region_bytes(const struct denoiser *denoiser, uvec2 size)
-{
-    return network_layout(&denoiser->network, size).scratch_bytes
-           + 2 * sizeof(vec4[3]) * size.x * size.y;
-}
-
-static uvec2 largest_region(const struct renderer *renderer)
-{
-    return (uvec2){renderer->tuning.region_side, renderer->tuning.region_side};
 }
 
 // Room for one film at a time will do, if there is none for more. The size doubles, so that a
@@ -141,18 +159,18 @@ bool denoiser_prepare(struct renderer *renderer, const struct render_task *tasks
         limit_bytes = MAX(least_bytes, region_bytes(denoiser, largest_region(renderer)));
     }
     struct gpu_buffer *scratch = &renderer->scratch, larger;
-    if (scratch->size_bytes >= MIN(all_bytes, limit_bytes))
+    if (!all_bytes || scratch->size_bytes >= MIN(all_bytes, limit_bytes))
         return true;
-    const char *name = "the denoiser";
     size_t wanted_bytes = MIN(MAX(all_bytes, 2 * scratch->size_bytes), limit_bytes);
-    bool has_grown =
-        gpu_buffer_create(&larger, renderer->gpu, name, wanted_bytes, GPU_DEVICE_MEMORY, err);
+    bool has_grown = gpu_buffer_create(&larger, renderer->gpu, SCRATCH_NAME, wanted_bytes,
+                                       GPU_DEVICE_MEMORY, err);
     if (!has_grown && scratch->size_bytes >= least_bytes)
         return true;
     gpu_buffer_destroy(scratch);
     *scratch = larger;
     return has_grown
-           || gpu_buffer_create(scratch, renderer->gpu, name, least_bytes, GPU_DEVICE_MEMORY, err);
+           || gpu_buffer_create(scratch, renderer->gpu, SCRATCH_NAME, least_bytes,
+                                GPU_DEVICE_MEMORY, err);
 }
 
 // Regions that go through each step together, each in its own slice of the scratch memory.
