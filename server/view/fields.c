@@ -70,9 +70,13 @@ static const struct field animation[] = {
 };
 
 static const struct field render[] = {
-    {"integrator", FIELD_CHOICE, "How light is traced. `auto` chooses `path`.",
-     RESTARTS(render.integrator, RIGHT_RENDER), CHOICES("auto", "path"), TEXT("auto"),
-     CONTROL("Integrator")},
+    {"integrator", FIELD_CHOICE,
+     "`bidirectional` adds paths from the lights; `auto`, where they pay.",
+     RESTARTS(render.integrator, RIGHT_RENDER), CHOICES("auto", "path", "bidirectional"),
+     TEXT("auto"), CONTROL("Integrator")},
+    {"merging", FIELD_BOOLEAN,
+     "Finds caustics behind glass and in mirrors, with a blur that fades.",
+     RESTARTS(render.merging, RIGHT_RENDER), .fallback = {.type = cJSON_True}, CONTROL("Merging")},
     {"bounces", FIELD_INTEGER, "0 is direct light only; N allows N further scatterings.",
      RESTARTS(render.bounces, RIGHT_RENDER), RANGE(0, 1024), NUMBER(32),
      CONTROL("Bounces", SLIDER(0, 64))},

@@ -8,7 +8,7 @@
 
 enum background_mode { BACKGROUND_COLOR, BACKGROUND_ENVIRONMENT, BACKGROUND_TRANSPARENT };
 enum floor_mode { FLOOR_SHADOW, FLOOR_SOLID, FLOOR_NONE };
-enum integrator { INTEGRATOR_AUTO, INTEGRATOR_PATH };
+enum integrator { INTEGRATOR_AUTO, INTEGRATOR_PATH, INTEGRATOR_BIDIRECTIONAL };
 enum tone_map { TONE_MAP_NEUTRAL, TONE_MAP_ACES, TONE_MAP_AGX, TONE_MAP_NONE };
 
 enum channel {
@@ -87,6 +87,7 @@ struct view {
     } floor;
     struct {
         enum integrator integrator;
+        uint32_t merging;
         uint32_t bounces; // 0 is direct light only; N allows N further scatterings
         float clamp;      // 0 when off
         uint32_t denoise;
