@@ -7,7 +7,8 @@
 #include <sys/queue.h>
 
 #include "base/clock.h"
-#include "base/memory.h"
+#include "base/log.h"
+#include "store/hash.h"
 
 enum { DAY_S = 24 * 3600, ACCOUNT_LIMIT = 1 << 17, MIB = 1024 };
 
@@ -46,7 +47,7 @@ struct quotas {
     pthread_mutex_t lock;
     void *tree;
     TAILQ_HEAD(, account) spent; // the longest unused first
-    struct quota_counts counts;
+    size_t count;
 };
 
 struct quota_limits quota_defaults(void)
@@ -102,7 +103,7 @@ static void close_account(struct quotas *quotas, struct account *account)
     if (rules[account->key.kind].is_spent)
         TAILQ_REMOVE(&quotas->spent, account, link);
     tdelete(account, &quotas->tree, compare_keys);
-    quotas->counts.accounts--;
+    quotas->count--;
     free(account);
 }
 
@@ -111,7 +112,7 @@ static void close_account(struct quotas *quotas, struct account *account)
 static void forget_old(struct quotas *quotas, double now_s)
 {
     for (struct account *oldest; (oldest = TAILQ_FIRST(&quotas->spent));) {
-        if (quotas->counts.accounts < ACCOUNT_LIMIT && level_of(quotas, oldest, now_s) > 0)
+        if (quotas->count < ACCOUNT_LIMIT && level_of(quotas, oldest, now_s) > 0)
             return;
         close_account(quotas, oldest);
     }
@@ -136,16 +137,15 @@ static struct account *open_account(struct quotas *quotas, struct key key, struc
     }
     if (rules[key.kind].is_spent)
         TAILQ_INSERT_TAIL(&quotas->spent, account, link);
-    quotas->counts.accounts++;
+    quotas->count++;
     return account;
 }
 
-static bool refuse(struct quotas *quotas, struct key key, struct error *err)
+static bool refuse(const struct quotas *quotas, struct key key, struct error *err)
 {
     const struct rule *rule = &rules[key.kind];
     const char *holder = key.token ? "token" : "address";
     uint32_t limit = limit_of(quotas, key) / rule->unit;
-    quotas->counts.refusals++;
     if (!rule->option)
         return fail_as(err, ERROR_BUSY, "one %s may have %u %s", holder, limit, rule->what);
     return fail_as(err, ERROR_BUSY, "one %s may have %u %s (--%s-per-%s)", holder, limit,
@@ -189,6 +189,14 @@ static struct key token_key(const struct quota_client *client, enum quota_kind k
     return (struct key){.token = client->token, .kind = kind};
 }
 
+static void report(const struct quota_client *client, const struct error *err)
+{
+    char address[ADDRESS_TEXT_BYTES];
+    address_print(address, client->address);
+    log_warning_with("quota.refused", LOG_FIELDS(LOG_TEXT("address", address)), "%s is refused: %s",
+                     address, err->message);
+}
+
 bool quota_take_at(const struct quota_client *client, enum quota_kind kind, uint64_t amount,
                    double now_s, struct error *err)
 {
@@ -202,6 +210,8 @@ bool quota_take_at(const struct quota_client *client, enum quota_kind kind, uint
         && !(ok = charge(quotas, token_key(client, kind), (double)amount, now_s, err)))
         refund(quotas, address_key(client, kind), (double)amount);
     pthread_mutex_unlock(&quotas->lock);
+    if (!ok)
+        report(client, err);
     return ok;
 }
 
@@ -223,10 +233,17 @@ void quota_return(const struct quota_client *client, enum quota_kind kind, uint6
     pthread_mutex_unlock(&quotas->lock);
 }
 
-struct quota_counts quotas_count(struct quotas *quotas)
+uint16_t quota_owner(const struct quota_client *client)
+{
+    struct address group = address_group(client->address);
+    uint64_t hash = hash_number(hash_bytes((struct bytes){group.bytes, sizeof group.bytes}));
+    return client->quotas ? (uint16_t)(1 + hash % UINT16_MAX) : 0;
+}
+
+size_t quotas_count(struct quotas *quotas)
 {
     pthread_mutex_lock(&quotas->lock);
-    struct quota_counts counts = quotas->counts;
+    size_t count = quotas->count;
     pthread_mutex_unlock(&quotas->lock);
-    return counts;
+    return count;
 }

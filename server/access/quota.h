@@ -42,13 +42,13 @@ bool quota_take(const struct quota_client *client, enum quota_kind kind, uint64_
 // The client must be the one that took it, so keep a copy across a change of token.
 void quota_return(const struct quota_client *client, enum quota_kind kind, uint64_t amount);
 
+// Whose share of the store the client's things take; 0 if it has no limits. A great many addresses
+// have each number, so what is stored does not tell who made it.
+uint16_t quota_owner(const struct quota_client *client);
+
 // As quota_take, at a time on the monotonic clock.
 bool quota_take_at(const struct quota_client *client, enum quota_kind kind, uint64_t amount,
                    double now_s, struct error *err);
 
-struct quota_counts {
-    size_t accounts;
-    uint64_t refusals;
-};
-
-struct quota_counts quotas_count(struct quotas *quotas);
+// How many addresses and tokens it keeps track of, once for each kind.
+size_t quotas_count(struct quotas *quotas);

@@ -88,6 +88,17 @@ static bool has(struct store *store, const char *space, const char *key)
     return store_get(store, space, key, &value, &err);
 }
 
+static bool check_room(struct store *store, struct error *err)
+{
+    uint32_t limit_mib = store_limits(store).versions_mib;
+    uint64_t bytes;
+    return store_usage(store, KEPT_SPACE, &bytes, err)
+           && (bytes < (uint64_t)limit_mib << 20
+               || fail_as(err, ERROR_LIMIT,
+                          "the versions that rooms hold may take %u MiB (--version-disk)",
+                          limit_mib));
+}
+
 // The hold comes first, so that nobody takes the version for one that is not wanted.
 static bool hold(struct catalog *catalog, const struct origin *origin, struct hash pin,
                  struct hash holder, struct error *err)
@@ -96,6 +107,8 @@ static bool hold(struct catalog *catalog, const struct origin *origin, struct ha
     char key[VERSION_KEY_BYTES], hold_key[VERSION_KEY_BYTES + HASH_DIGITS];
     snprintf(hold_key, sizeof hold_key, "%s%s", version_key(key, origin->kind, origin->name, pin),
              holder.text);
+    if (!has(store, KEPT_SPACE, key) && !check_room(store, err))
+        return false;
     pthread_mutex_lock(&catalog->uploading);
     bool ok = has(store, HOLD_SPACE, hold_key)
               || store_put(store, HOLD_SPACE, hold_key, (struct store_value){0}, NULL, err);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -117,8 +118,36 @@ static bool keep_version(struct store *store, const struct origin *next, struct 
 static void trim_versions(struct store *store)
 {
     struct error err;
-    if (!store_trim(store, VERSION_SPACE, (uint64_t)UPLOAD_VERSIONS_MIB << 20, &err))
+    if (!store_trim(store, VERSION_SPACE, (uint64_t)store_limits(store).versions_mib << 20, &err))
         log_warning("store.failed", "%s", err.message);
+}
+
+static uint64_t file_size(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
+// The version that it replaces moves to another space.
+static bool check_room(struct store *store, const struct origin *origin, struct error *err)
+{
+    uint64_t total_bytes = file_size(origin->path), freed_bytes = 0;
+    for (int kind = 0; kind < ASSET_KIND_COUNT; kind++) {
+        uint64_t bytes;
+        if (!store_usage(store, kinds[kind].space, &bytes, err))
+            return false;
+        total_bytes += bytes;
+    }
+    struct store_value old;
+    char path[PATH_MAX];
+    if (store_get(store, kinds[origin->kind].space, origin->name, &old, err)) {
+        store_blob_path(store, old.blob, path);
+        freed_bytes = file_size(path);
+    }
+    uint32_t limit_mib = store_limits(store).assets_mib;
+    return total_bytes <= ((uint64_t)limit_mib << 20) + freed_bytes
+           || fail_as(err, ERROR_LIMIT, "uploaded assets may take %u MiB in all (--asset-disk)",
+                      limit_mib);
 }
 
 static bool publish(const struct origin *origin, struct catalog *catalog, struct error *err)
@@ -126,12 +155,14 @@ static bool publish(const struct origin *origin, struct catalog *catalog, struct
     struct store *store = catalog->store;
     struct error loss; // an old version whose file is gone must not block a new one
     pthread_mutex_lock(&catalog->uploading);
-    if (!keep_version(store, origin, &loss))
+    bool ok = check_room(store, origin, err);
+    if (ok && !keep_version(store, origin, &loss))
         log_warning_with("upload.version_lost", LOG_FIELDS(LOG_TEXT("asset", origin->name)),
                          "the old version of %s is not kept: %s", origin->name, loss.message);
-    bool ok = store_put(store, kinds[origin->kind].space, origin->name,
-                        (struct store_value){.blob = origin->hash}, origin->path, err)
-              && rosters_update(catalog, err);
+    ok = ok
+         && store_put(store, kinds[origin->kind].space, origin->name,
+                      (struct store_value){.blob = origin->hash}, origin->path, err)
+         && rosters_update(catalog, err);
     trim_versions(store);
     pthread_mutex_unlock(&catalog->uploading);
     return ok;
@@ -179,26 +210,34 @@ static bool clean_picture(void *context, struct error *err)
     return ok;
 }
 
-bool upload_commit_picture(struct upload *upload, struct uploaded *uploaded, struct error *err)
+bool upload_commit_picture(struct upload *upload, uint16_t owner, struct uploaded *uploaded,
+                           struct error *err)
 {
     struct catalog *catalog = upload->catalog;
+    uint64_t limit_bytes = (uint64_t)store_limits(catalog->store).pictures_mib << 20;
     gate_enter(&catalog->picture_gate);
-    bool ok =
-        finish_writing(upload, err)
-        && store_make_room(catalog->store, PICTURE_SPACE, (uint64_t)UPLOAD_PICTURES_MIB << 20, err)
-        && gate_run(&catalog->picture_gate, clean_picture, &(struct cleaning){upload, uploaded},
-                    err);
+    bool ok = finish_writing(upload, err)
+              && store_make_room(catalog->store, PICTURE_SPACE, limit_bytes, owner, err)
+              && gate_run(&catalog->picture_gate, clean_picture,
+                          &(struct cleaning){upload, uploaded}, err);
     gate_leave(&catalog->picture_gate);
     if (ok) {
         snprintf(uploaded->name, sizeof uploaded->name, PICTURE_PREFIX "%s", hash_random().text);
         ok = store_put(catalog->store, PICTURE_SPACE, uploaded->name,
-                       (struct store_value){.blob = uploaded->hash}, upload->path, err);
+                       (struct store_value){.blob = uploaded->hash, owner}, upload->path, err);
     }
     upload_abort(upload);
     return ok;
 }
 
-// ---- Removing ----
+// ---- Listing and removing ----
+
+const char *upload_space(unsigned index)
+{
+    return index < ASSET_KIND_COUNT    ? kinds[index].space
+           : index == ASSET_KIND_COUNT ? PICTURE_SPACE
+                                       : NULL;
+}
 
 struct version_search {
     char start[VERSION_KEY_BYTES];

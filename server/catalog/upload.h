@@ -6,9 +6,6 @@
 // What to accept as a body.
 enum { UPLOAD_PICTURE_BYTES = 32 << 20, UPLOAD_ASSET_BYTES = 1 << 30 };
 
-// The disk that visitors' pictures may take, and so may replaced versions.
-enum { UPLOAD_PICTURES_MIB = 4096, UPLOAD_VERSIONS_MIB = 4096 };
-
 enum { UPLOAD_NAME_LIMIT_BYTES = 200 };
 
 // NULL on failure.
@@ -32,8 +29,13 @@ struct uploaded {
 bool upload_commit(struct upload *upload, enum asset_kind kind, const char *name,
                    struct uploaded *uploaded, struct error *err);
 
-// A visitor's picture, as an image with a name that cannot be guessed and is never listed.
-bool upload_commit_picture(struct upload *upload, struct uploaded *uploaded, struct error *err);
+// A visitor's picture, as an image with a name that cannot be guessed and is listed only
+// to the operator. `owner` is for store_make_room.
+bool upload_commit_picture(struct upload *upload, uint16_t owner, struct uploaded *uploaded,
+                           struct error *err);
+
+// The store's spaces that hold uploads, in turn, and then NULL.
+const char *upload_space(unsigned index);
 
 // An upload, with its earlier versions; or a visitor's picture. ERROR_FORBIDDEN for anything else.
 bool catalog_remove(struct catalog *catalog, enum asset_kind kind, const char *name,

@@ -33,4 +33,14 @@ static inline bool cli_proxy(const struct cli_option *option, const char *text, 
         LIMIT_ROW("uploads-per-address", "N", "uploads at once (64)",                              \
                   (limits)->quotas.per_address[QUOTA_UPLOADS], 0),                                 \
         LIMIT_ROW("rooms-per-address", "N", "new rooms a day (64)",                                \
-                  (limits)->quotas.per_address[QUOTA_ROOMS], 0)
+                  (limits)->quotas.per_address[QUOTA_ROOMS], 0),                                   \
+        LIMIT_ROW("link-disk", "MIB", "for share links (1024)", (limits)->store.links_mib, 1),     \
+        LIMIT_ROW("picture-disk", "MIB", "for visitors' pictures (4096)",                          \
+                  (limits)->store.pictures_mib, 1),                                                \
+        LIMIT_ROW("picture-hours", "N", "keep one that nothing uses for so long (24)",             \
+                  (limits)->picture_hours, 1),                                                     \
+        LIMIT_ROW("asset-disk", "MIB", "for uploaded assets (65536)", (limits)->store.assets_mib,  \
+                  1),                                                                              \
+        LIMIT_ROW("version-disk", "MIB",                                                           \
+                  "for replaced assets, and again for rooms' copies (8192)",                       \
+                  (limits)->store.versions_mib, 1)

@@ -316,7 +316,6 @@ static void turn_away(int socket, const struct error *err)
     recv(socket, unread, sizeof unread, MSG_DONTWAIT);
     send_refusal(socket, MHD_HTTP_SERVICE_UNAVAILABLE, err);
     close(socket);
-    log_warning("connection.refused", "%s", err->message);
 }
 
 // Sets errno on failure.
@@ -354,8 +353,10 @@ static bool turn_away_with_spare(struct door *door)
     door->spare = -1;
     int socket = accept4(door->options.socket, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
     int cause = errno;
-    if (socket >= 0)
+    if (socket >= 0) {
         turn_away(socket, &err);
+        log_warning("connection.failed", "%s", err.message);
+    }
     keep_spare(door);
     errno = cause;
     return socket >= 0;

@@ -18,7 +18,8 @@ static bool save(char id[LINK_ID_BYTES], const struct query *query, struct call 
         return false;
     still_destroy(still);
     char *text = cJSON_PrintUnformatted(query->view);
-    bool ok = text ? link_save(catalog_store(call->desk->catalog), text, id, &call->err)
+    bool ok = text ? link_save(catalog_store(call->desk->catalog), text,
+                               quota_owner(&call->grant.client), id, &call->err)
                    : fail_as(&call->err, ERROR_INTERNAL, "out of memory");
     free(text);
     return ok;

@@ -7,9 +7,18 @@
 #include "net/rooms.h"
 #include "room/office.h"
 
-static void abort_upload(void *upload)
+// From a body's first piece until its call ends.
+struct arrival {
+    struct quota_client client;
+    struct upload *upload; // NULL once it is taken
+};
+
+static void end_arrival(void *state)
 {
-    upload_abort(upload);
+    struct arrival *arrival = state;
+    upload_abort(arrival->upload);
+    quota_return(&arrival->client, QUOTA_UPLOADS, 1);
+    free(arrival);
 }
 
 static bool check_not_form(struct call *call)
@@ -21,20 +30,37 @@ static bool check_not_form(struct call *call)
 }
 
 // The route bounds the size.
+static bool begin_arrival(struct call *call)
+{
+    struct arrival *arrival;
+    if (!check_not_form(call) || !allocate(arrival, 1, &call->err))
+        return false;
+    arrival->client = call->grant.client;
+    if (!quota_take(&arrival->client, QUOTA_UPLOADS, 1, &call->err)) {
+        free(arrival);
+        return false;
+    }
+    call->state = arrival;
+    call->release = end_arrival;
+    arrival->upload = upload_begin(call->desk->catalog, UINT64_MAX, &call->err);
+    return arrival->upload;
+}
+
 bool upload_receive(struct call *call)
 {
-    call->release = abort_upload;
-    if (!call->state && check_not_form(call))
-        call->state = upload_begin(call->desk->catalog, UINT64_MAX, &call->err);
-    return call->state && upload_write(call->state, call->body, &call->err);
+    return (call->state || begin_arrival(call))
+           && upload_write(((struct arrival *)call->state)->upload, call->body, &call->err);
 }
 
 static struct upload *take_upload(struct call *call)
 {
-    struct upload *upload = call->state;
-    call->state = NULL;
-    if (!upload)
+    struct arrival *arrival = call->state;
+    if (!arrival) {
         error_set(&call->err, ERROR_INVALID, "the body is empty; it must be the file");
+        return NULL;
+    }
+    struct upload *upload = arrival->upload;
+    arrival->upload = NULL;
     return upload;
 }
 
@@ -83,7 +109,8 @@ bool upload_post(struct call *call)
 {
     struct upload *upload = take_upload(call);
     struct uploaded picture;
-    if (!upload || !upload_commit_picture(upload, &picture, &call->err))
+    if (!upload
+        || !upload_commit_picture(upload, quota_owner(&call->grant.client), &picture, &call->err))
         return false;
     cJSON *body = cJSON_CreateObject();
     return call_answer(call, body,

@@ -3,8 +3,6 @@
 #include <sodium.h>
 #include <string.h>
 
-static const char space[] = "links";
-
 // 71 bits of the text's hash, so an id can be guessed only by guessing the view. It has no
 // punctuation, which chat programs would cut from the end of a URL.
 static void find_id(char id[LINK_ID_BYTES], struct bytes text)
@@ -17,7 +15,8 @@ static void find_id(char id[LINK_ID_BYTES], struct bytes text)
     id[sizeof bytes] = 0;
 }
 
-bool link_save(struct store *store, const char *text, char id[LINK_ID_BYTES], struct error *err)
+bool link_save(struct store *store, const char *text, uint16_t owner, char id[LINK_ID_BYTES],
+               struct error *err)
 {
     size_t size = strlen(text);
     if (size > LINK_TEXT_BYTES)
@@ -30,14 +29,17 @@ bool link_save(struct store *store, const char *text, char id[LINK_ID_BYTES], st
         free(saved);
         return is_same || fail_as(err, ERROR_INTERNAL, "another view has this view's link");
     }
-    return err->code == ERROR_NOT_FOUND && store_make_room(store, space, LINKS_LIMIT_BYTES, err)
-           && store_put(store, space, id, (struct store_value){.text = (char *)text}, NULL, err);
+    uint64_t limit_bytes = (uint64_t)store_limits(store).links_mib << 20;
+    struct store_value value = {(char *)text, .owner = owner};
+    return err->code == ERROR_NOT_FOUND
+           && store_make_room(store, LINK_SPACE, limit_bytes, owner, err)
+           && store_put(store, LINK_SPACE, id, value, NULL, err);
 }
 
 char *link_load(struct store *store, const char *id, struct error *err)
 {
     struct store_value value;
-    if (!store_get(store, space, id, &value, err) && err->code == ERROR_NOT_FOUND)
+    if (!store_get(store, LINK_SPACE, id, &value, err) && err->code == ERROR_NOT_FOUND)
         error_set(err, ERROR_NOT_FOUND, "unknown link \"%.40s\"", id);
     return value.text;
 }

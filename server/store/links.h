@@ -5,11 +5,11 @@
 
 enum { LINK_ID_BYTES = 13, LINK_TEXT_BYTES = 64 << 10 };
 
-// For store_make_room.
-enum { LINKS_LIMIT_BYTES = 1 << 30 };
+#define LINK_SPACE "links"
 
-// Equal texts get equal ids, of 12 letters and digits.
-bool link_save(struct store *store, const char *text, char id[LINK_ID_BYTES], struct error *err);
+// Equal texts get equal ids, of 12 letters and digits. `owner` is for store_make_room.
+bool link_save(struct store *store, const char *text, uint16_t owner, char id[LINK_ID_BYTES],
+               struct error *err);
 
 // For free(). NULL on failure.
 char *link_load(struct store *store, const char *id, struct error *err);

@@ -22,11 +22,11 @@ enum {
     FOLDER_BYTES = PATH_MAX - 128,
     BUSY_TIMEOUT_MS = 10000,
     ROW_BYTES = 128, // what a row takes in the table and its indexes, besides its key and text
-    SCRATCH_LIFETIME_S = 24 * 3600,
+    SCRATCH_LIFETIME_S = 24 * STORE_HOUR_S,
 };
 
 // `used` is in hours, so that reading seldom writes. `loose` has the blobs that may have no row.
-static const char schema[] =
+static const char format_1[] =
     "CREATE TABLE IF NOT EXISTS items (space TEXT NOT NULL, key TEXT NOT NULL, text TEXT,"
     "  blob TEXT, bytes INTEGER NOT NULL, used INTEGER NOT NULL, UNIQUE (space, key));"
     "CREATE INDEX IF NOT EXISTS by_use ON items (space, used);"
@@ -41,11 +41,24 @@ static const char schema[] =
     "  INSERT INTO loose SELECT old.blob WHERE old.blob IS NOT NULL; END;"
     "PRAGMA user_version = 1;";
 
+static const char format_2[] =
+    "ALTER TABLE items ADD COLUMN owner INTEGER NOT NULL DEFAULT 0;"
+    "CREATE TABLE shares (space TEXT NOT NULL, owner INTEGER NOT NULL, bytes INTEGER NOT NULL,"
+    "  PRIMARY KEY (space, owner));"
+    "CREATE TRIGGER taken AFTER INSERT ON items WHEN new.owner BEGIN"
+    "  INSERT INTO shares VALUES (new.space, new.owner, new.bytes)"
+    "    ON CONFLICT (space, owner) DO UPDATE SET bytes = bytes + new.bytes; END;"
+    "CREATE TRIGGER returned AFTER DELETE ON items WHEN old.owner BEGIN"
+    "  UPDATE shares SET bytes = bytes - old.bytes WHERE space = old.space AND owner = old.owner;"
+    "  DELETE FROM shares WHERE space = old.space AND owner = old.owner AND bytes = 0; END;"
+    "PRAGMA user_version = 2;";
+
 #define THIS_HOUR "(strftime('%s', 'now') / 3600)"
 #define THIS_ITEM " WHERE space = ?1 AND key = ?2"
 
 struct store {
     char folder[FOLDER_BYTES]; // empty for none
+    struct store_limits limits;
     pthread_mutex_t lock;
     sqlite3 *db; // NULL until there is one
 };
@@ -55,7 +68,8 @@ static bool fail_to_write(struct error *err)
     return fail_as(err, ERROR_INTERNAL, "cannot write in the data folder: %s", strerror(errno));
 }
 
-// An item is a statement's parameters: its space, key, text and blob, and then its size.
+// An item is a statement's parameters: its space, key, text and blob, and then its size and
+// owner.
 static bool run(sqlite3 *db, const char *sql, struct statement item, struct error *err)
 {
     item.sql = sql;
@@ -86,6 +100,17 @@ void store_file_path(const struct store *store, const char *name, char path[PATH
         path_of(store, name, path);
 }
 
+// Another process may have done it since the format was read.
+static bool upgrade(sqlite3 *db, struct error *err)
+{
+    static const char *const steps[STORE_FORMAT] = {format_1, format_2};
+    int64_t format = 0;
+    bool ok = database_begin(db, err) && database_format(db, STORE_FORMAT, &format, err);
+    for (int step = 0; ok && step < STORE_FORMAT; step++)
+        ok = step < format || database_script(db, steps[step], err);
+    return database_end(db, ok, err);
+}
+
 static bool prepare_database(sqlite3 *db, struct error *err)
 {
     int64_t format;
@@ -93,10 +118,10 @@ static bool prepare_database(sqlite3 *db, struct error *err)
     if (!database_format(db, STORE_FORMAT, &format, err))
         return false;
     // Under the default, FULL, a power cut can undo the last commit.
+    // A store that cannot be written can still be read in its old format.
     return database_script(db, "PRAGMA synchronous = EXTRA", err)
-           && (format == STORE_FORMAT
-               || database_end(db, database_begin(db, err) && database_script(db, schema, err),
-                               err));
+           && (format == STORE_FORMAT || (format > 0 && sqlite3_db_readonly(db, "main") == 1)
+               || upgrade(db, err));
 }
 
 bool store_make_folder(const struct store *store, struct error *err)
@@ -140,6 +165,7 @@ struct store *store_open(const char *parent, struct error *err)
     struct store *store;
     if (!allocate(store, 1, err))
         return NULL;
+    store->limits = STORE_DEFAULT_LIMITS;
     // SQLite would take a path that begins with "file:" for a URI.
     bool ok =
         !parent
@@ -161,6 +187,16 @@ void store_close(struct store *store)
     if (store)
         sqlite3_close(store->db);
     free(store);
+}
+
+void store_set_limits(struct store *store, struct store_limits limits)
+{
+    store->limits = limits;
+}
+
+struct store_limits store_limits(const struct store *store)
+{
+    return store->limits;
 }
 
 // ---- Blobs ----
@@ -235,8 +271,8 @@ static bool replace(struct store *store, struct statement item, struct hash blob
     item.numbers[0] = ROW_BYTES + (int64_t)(2 * strlen(key) + (text ? strlen(text) : 0))
                       + (*blob.text ? status.st_size + status.st_blksize : 0);
     return run(store->db, "DELETE FROM items" THIS_ITEM, item, err)
-           && run(store->db, "INSERT INTO items VALUES (?1, ?2, ?3, ?4, ?5, " THIS_HOUR ")", item,
-                  err)
+           && run(store->db, "INSERT INTO items VALUES (?1, ?2, ?3, ?4, ?5, " THIS_HOUR ", ?6)",
+                  item, err)
            && (!file || (rename(file, path) == 0 && sync_path(path_of(store, BLOBS, folder)))
                || fail_to_write(err));
 }
@@ -245,7 +281,8 @@ bool store_put(struct store *store, const char *space, const char *key, struct s
                const char *file, struct error *err)
 {
     struct statement item = {
-        .texts = {space, key, value.text, *value.blob.text ? value.blob.text : NULL}};
+        .texts = {space, key, value.text, *value.blob.text ? value.blob.text : NULL},
+        .numbers = {0, value.owner}};
     if (file && !sync_path(file))
         return fail_to_write(err);
     return leave(store, enter(store, true, err) && database_begin(store->db, err)
@@ -261,7 +298,7 @@ static bool take_value(void *context, sqlite3_stmt *row, struct error *err)
 {
     struct finding *finding = context;
     const char *text = (const char *)sqlite3_column_text(row, 0);
-    *finding->value = (struct store_value){text ? strdup(text) : NULL, blob_in(row, 1)};
+    *finding->value = (struct store_value){text ? strdup(text) : NULL, .blob = blob_in(row, 1)};
     finding->is_found = true;
     finding->is_recent = sqlite3_column_int(row, 2);
     return !text || finding->value->text || fail_as(err, ERROR_INTERNAL, "out of memory");
@@ -293,10 +330,42 @@ bool store_remove(struct store *store, const char *space, const char *key, struc
     return leave(store, ok);
 }
 
+bool store_expire(struct store *store, const char *space, const char *const *keys, size_t count,
+                  time_t used_before, struct error *err)
+{
+    bool ok = enter(store, false, err);
+    if (ok && store->db && count > 0 && (ok = database_begin(store->db, err))) {
+        for (size_t i = 0; ok && i < count; i++)
+            ok = run(store->db, "DELETE FROM items" THIS_ITEM " AND used < ?5",
+                     (struct statement){.texts = {space, keys[i]},
+                                        .numbers = {used_before / STORE_HOUR_S}},
+                     err);
+        ok = end_change(store, ok, err);
+    }
+    return leave(store, ok);
+}
+
+// ---- Space ----
+
+static bool measure(sqlite3 *db, const char *space, int64_t *bytes, struct error *err)
+{
+    struct statement total = {"SELECT bytes FROM totals WHERE space = ?1", .texts = {space}};
+    return database_number(db, total, bytes, err);
+}
+
+bool store_usage(struct store *store, const char *space, uint64_t *bytes, struct error *err)
+{
+    int64_t total = 0;
+    bool ok = enter(store, false, err) && (!store->db || measure(store->db, space, &total, err));
+    *bytes = (uint64_t)total;
+    return leave(store, ok);
+}
+
 struct trimming {
     const char *space;
     int64_t limit_bytes, spared_hours;
-    int64_t bytes; // that the space takes in the end
+    uint16_t owner;             // whose share counts twice
+    int64_t bytes, share_bytes; // that the space and the owner take in the end
 };
 
 static bool remove_oldest(sqlite3 *db, struct trimming *trimming, struct error *err)
@@ -304,13 +373,15 @@ static bool remove_oldest(sqlite3 *db, struct trimming *trimming, struct error *
     static const char remove[] = "DELETE FROM items WHERE rowid = (SELECT rowid FROM items"
                                  " WHERE space = ?1 AND used <= " THIS_HOUR " - ?5"
                                  " ORDER BY used, rowid LIMIT 1)";
-    struct statement total = {"SELECT bytes FROM totals WHERE space = ?1",
-                              .texts = {trimming->space}};
+    struct statement share = {"SELECT bytes FROM shares WHERE space = ?1 AND owner = ?5",
+                              {trimming->space},
+                              .numbers = {trimming->owner}};
     struct statement oldest = {remove, {trimming->space}, .numbers = {trimming->spared_hours}};
     do {
-        if (!database_number(db, total, &trimming->bytes, err))
+        if (!measure(db, trimming->space, &trimming->bytes, err)
+            || !database_number(db, share, &trimming->share_bytes, err))
             return false;
-        if (trimming->bytes <= trimming->limit_bytes)
+        if (trimming->bytes + trimming->share_bytes <= trimming->limit_bytes)
             return true;
         if (!database_run(db, oldest, err))
             return false;
@@ -332,18 +403,25 @@ bool store_trim(struct store *store, const char *space, uint64_t limit_bytes, st
     return trim(store, &(struct trimming){space, .limit_bytes = (int64_t)limit_bytes}, err);
 }
 
-bool store_make_room(struct store *store, const char *space, uint64_t limit_bytes,
+bool store_make_room(struct store *store, const char *space, uint64_t limit_bytes, uint16_t owner,
                      struct error *err)
 {
     struct trimming trimming = {space, (int64_t)limit_bytes,
-                                .spared_hours = (int64_t)24 * STORE_SPARED_DAYS};
-    return trim(store, &trimming, err)
-           && (trimming.bytes <= trimming.limit_bytes
-               || fail_as(err, ERROR_INTERNAL,
-                          "the server has no room for more %s: those used in the last %d days"
-                          " fill its %g MiB",
-                          space, STORE_SPARED_DAYS, (double)limit_bytes / (1 << 20)));
+                                .spared_hours = (int64_t)24 * STORE_SPARED_DAYS, owner};
+    double limit_mib = (double)limit_bytes / (1 << 20);
+    if (!trim(store, &trimming, err))
+        return false;
+    if (trimming.bytes > trimming.limit_bytes)
+        return fail_as(err, ERROR_LIMIT,
+                       "the server has no room for more %s: those in use fill its %g MiB", space,
+                       limit_mib);
+    return trimming.bytes + trimming.share_bytes <= trimming.limit_bytes
+           || fail_as(err, ERROR_LIMIT,
+                      "this address has used its share of the server's %g MiB for %s", limit_mib,
+                      space);
 }
+
+// ---- Listing ----
 
 struct visitor {
     bool (*visit)(void *context, const char *key, struct hash blob, struct error *err);
@@ -367,6 +445,37 @@ bool store_list(struct store *store, const char *space,
         .texts = {space}, .on_row = visit_row, .context = &(struct visitor){visit, context}};
     return leave(store,
                  enter(store, false, err) && (!store->db || run(store->db, sql, query, err)));
+}
+
+struct page_visitor {
+    bool (*visit)(void *context, const struct store_item *item, struct error *err);
+    void *context;
+};
+
+static bool visit_item(void *context, sqlite3_stmt *row, struct error *err)
+{
+    const struct page_visitor *visitor = context;
+    bool has_text = sqlite3_column_type(row, 1) != SQLITE_NULL;
+    struct store_item item = {(const char *)sqlite3_column_text(row, 0),
+                              {(char *)sqlite3_column_text(row, 1), blob_in(row, 2),
+                               (uint16_t)sqlite3_column_int(row, 3)},
+                              (uint64_t)sqlite3_column_int64(row, 4),
+                              (time_t)sqlite3_column_int64(row, 5) * STORE_HOUR_S};
+    return item.key && (item.value.text || !has_text)
+               ? visitor->visit(visitor->context, &item, err)
+               : fail_as(err, ERROR_INTERNAL, "out of memory");
+}
+
+bool store_list_page(struct store *store, const char *space, const char *after, unsigned count,
+                     bool (*visit)(void *context, const struct store_item *item, struct error *err),
+                     void *context, struct error *err)
+{
+    static const char sql[] = "SELECT key, text, blob, owner, bytes, used FROM items"
+                              " WHERE space = ?1 AND key > ?2 ORDER BY key LIMIT ?5";
+    struct statement query = {
+        sql, {space, after}, {count}, visit_item, &(struct page_visitor){visit, context}};
+    return leave(store,
+                 enter(store, false, err) && (!store->db || database_run(store->db, query, err)));
 }
 
 uint64_t store_revision(struct store *store)

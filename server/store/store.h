@@ -4,19 +4,33 @@
 #pragma once
 
 #include <limits.h>
+#include <time.h>
 
 #include "store/hash.h"
 
-enum { STORE_FORMAT = 1, STORE_SPARED_DAYS = 90 };
+enum { STORE_FORMAT = 2, STORE_SPARED_DAYS = 90, STORE_HOUR_S = 3600 };
 
 // It is `parent`/store, and is not made until something is written. With a NULL parent it stays
 // empty. Fails on a store of a later format. NULL on failure.
 struct store *store_open(const char *parent, struct error *err);
 void store_close(struct store *store); // accepts NULL
 
+// What each use of the store may take on disk, in MiB.
+struct store_limits {
+    uint32_t links_mib, pictures_mib, assets_mib;
+    uint32_t versions_mib; // for replaced versions, and again for those that rooms hold
+};
+
+#define STORE_DEFAULT_LIMITS ((struct store_limits){1024, 4096, 65536, 8192})
+
+// Set them before anything is written.
+void store_set_limits(struct store *store, struct store_limits limits);
+struct store_limits store_limits(const struct store *store);
+
 struct store_value {
     char *text;       // or NULL
     struct hash blob; // or zero; a file that is kept for as long as some value has it
+    uint16_t owner;   // whose share it takes, or 0; store_get leaves it out
 };
 
 // Replaces any value that the key has. `file` is NULL, or holds the blob's contents and is moved
@@ -34,15 +48,35 @@ bool store_remove(struct store *store, const char *space, const char *key, struc
 // Removes the values that were used longest ago, until the rest and their blobs fit.
 bool store_trim(struct store *store, const char *space, uint64_t limit_bytes, struct error *err);
 
-// For what anyone may add, so that a flood cannot push out what is in use. As store_trim, but it
-// spares what was used in the last STORE_SPARED_DAYS, and fails if that alone is over the limit.
-bool store_make_room(struct store *store, const char *space, uint64_t limit_bytes,
+// For what anyone may add. An owner may add while it has less than is free, so one takes at most
+// half and n of them leave 1 / (n + 1): the dynamic threshold of Choudhury and Hahne. Only what has
+// not been used for STORE_SPARED_DAYS is removed to make room. Fails with ERROR_LIMIT.
+bool store_make_room(struct store *store, const char *space, uint64_t limit_bytes, uint16_t owner,
                      struct error *err);
+
+// Removes those of the keys that have not been used since that time.
+bool store_expire(struct store *store, const char *space, const char *const *keys, size_t count,
+                  time_t used_before, struct error *err);
+
+// What the space's values and blobs take.
+bool store_usage(struct store *store, const char *space, uint64_t *bytes, struct error *err);
 
 // Visits in the order of strcmp. `visit` must not call the store; if it fails, so does this.
 bool store_list(struct store *store, const char *space,
                 bool (*visit)(void *context, const char *key, struct hash blob, struct error *err),
                 void *context, struct error *err);
+
+struct store_item {
+    const char *key;
+    struct store_value value; // borrowed
+    uint64_t bytes;
+    time_t used; // the start of that hour
+};
+
+// As store_list, but only the first `count` after a key, so that others are not kept waiting.
+bool store_list_page(struct store *store, const char *space, const char *after, unsigned count,
+                     bool (*visit)(void *context, const struct store_item *item, struct error *err),
+                     void *context, struct error *err);
 
 // Changes when another process has written.
 uint64_t store_revision(struct store *store);

@@ -215,13 +215,13 @@ TEST(a_visitors_picture_is_found_only_by_its_whole_name)
     struct catalog *catalog = stock_open((struct catalog_options){0});
     struct uploaded one, other;
     struct error err;
-    expect_ok(upload_commit_picture(stock_send(catalog, file), &one, &err)
-                  && upload_commit_picture(stock_send(catalog, file), &other, &err),
+    expect_ok(upload_commit_picture(stock_send(catalog, file), 0, &one, &err)
+                  && upload_commit_picture(stock_send(catalog, file), 0, &other, &err),
               &err);
     free(file.data);
     assert_string_not_equal(one.name, other.name);
     assert_true(one.width == 3 && one.height == 1 && catalog_generation(catalog) == 0);
-    expect_error(upload_commit_picture(stock_send(catalog, stock_bytes("GIF89a")),
+    expect_error(upload_commit_picture(stock_send(catalog, stock_bytes("GIF89a")), 0,
                                        &(struct uploaded){0}, &err),
                  &err, "not a JPEG, PNG or WebP");
     catalog_destroy(catalog);
