@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/json.h"
+#include "base/memory_stream.h"
 #include "view/fields.h"
 
 #define OBJECT_OR_NULL "[\"object\",\"null\"]"
@@ -202,7 +203,7 @@ cJSON *view_schema(void)
 {
     char *text = NULL;
     size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = memory_stream_open(&text, &size);
     if (!out)
         return NULL;
     fputs("{\"$schema\":\"https://json-schema.org/draft/2020-12/schema\",", out);
