@@ -43,3 +43,5 @@ foreach(source ${targets})
         target_link_libraries(${name} PRIVATE fuzz_libfuzzer -fsanitize=fuzzer)
     endif()
 endforeach()
+
+add_subdirectory(faults/daemon)

@@ -5,19 +5,16 @@
 #include <pthread.h>
 #include <xxhash.h>
 
-enum { STACK_LIMIT = 1 << 16, OWN_FRAMES = 2 };
-
 static struct inject_plan own_plan;
 struct inject_plan *inject_plan = &own_plan;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static uint64_t failed_stacks[STACK_LIMIT];
 
 extern const char __executable_start[], etext[]; // NOLINT(bugprone-reserved-identifier)
 
 void inject(enum inject_kind kind, int cause, int skip, int count)
 {
-    inject_vulkan_objects();
+    inject_vulkan_objects(); // so that the linker takes vulkan.c
     inject_plan->cause = cause;
     inject_plan->skip = skip;
     inject_plan->count = count;
@@ -36,54 +33,34 @@ void *inject_find(const char *name)
     return dlsym(RTLD_NEXT, name);
 }
 
-struct stack {
-    uint32_t frames[INJECT_FRAME_LIMIT];
-};
-
 // Only the program's frames, so that a library's many calls under one of ours count as one.
-static struct stack stack_here(void)
+static void find_frames(uint32_t frames[INJECT_FRAME_LIMIT], const void *caller)
 {
     void *addresses[48];
-    struct stack stack = {0};
-    int depth = backtrace(addresses, sizeof addresses / sizeof *addresses);
-    for (int i = 0, count = -OWN_FRAMES; i < depth && count < INJECT_FRAME_LIMIT; i++) {
-        const char *address = addresses[i];
-        if (address >= __executable_start && address < etext && count++ >= 0)
-            stack.frames[count - 1] = (uint32_t)(address - __executable_start);
+    int depth = backtrace(addresses, sizeof addresses / sizeof *addresses), i = 0;
+    while (i < depth && addresses[i] != caller)
+        i++;
+    for (int count = 0; count < INJECT_FRAME_LIMIT; i++) {
+        const char *address = i < depth ? addresses[i] : __executable_start;
+        if (address >= __executable_start && address < etext)
+            frames[count++] = (uint32_t)(address - __executable_start);
     }
-    return stack;
 }
 
-static uint64_t *place_of(uint64_t hash)
+static bool is_first_to_fail(struct inject_plan *plan, const void *caller)
 {
-    size_t index = hash % STACK_LIMIT;
-    while (failed_stacks[index] && failed_stacks[index] != hash)
-        index = (index + 1) % STACK_LIMIT;
-    return &failed_stacks[index];
-}
-
-static bool is_due(struct inject_plan *plan)
-{
-    if (plan->count <= 0)
+    if (!plan->only_new && plan->skip-- > 0)
         return false;
-    if (!plan->only_new && plan->skip > 0) {
-        plan->skip--;
-        return false;
-    }
-    if (plan->failed)
+    find_frames(plan->frames, caller);
+    if (!plan->only_new)
         return true;
-    struct stack stack = stack_here();
-    size_t compared = plan->only_new ? plan->only_new : INJECT_FRAME_LIMIT;
-    uint64_t hash =
-        XXH3_64bits_withSeed(stack.frames, compared * sizeof *stack.frames, (uint32_t)plan->cause)
-        | 1;
-    if (plan->only_new && (*place_of(hash) || plan->skip-- > 0))
-        return false;
-    if (plan->only_new)
-        *place_of(hash) = hash;
-    for (int i = 0; i < INJECT_FRAME_LIMIT; i++)
-        plan->frames[i] = stack.frames[i];
-    return true;
+    uint64_t hash = XXH3_64bits(plan->frames, plan->only_new * sizeof *plan->frames) | 1;
+    size_t index = (hash >> 1) % INJECT_STACK_LIMIT;
+    while (plan->counted_stacks[index] && plan->counted_stacks[index] != hash)
+        index = (index + 1) % INJECT_STACK_LIMIT;
+    bool is_new = !plan->counted_stacks[index];
+    plan->counted_stacks[index] = hash;
+    return is_new && plan->skip-- <= 0;
 }
 
 bool inject_strikes(enum inject_kind kind)
@@ -92,7 +69,8 @@ bool inject_strikes(enum inject_kind kind)
     if (plan->kind != kind)
         return false;
     pthread_mutex_lock(&lock);
-    bool strikes = plan->kind == kind && is_due(plan);
+    bool strikes = plan->kind == kind && plan->count > 0
+                   && (plan->failed || is_first_to_fail(plan, __builtin_return_address(0)));
     plan->count -= strikes;
     plan->failed += strikes;
     pthread_mutex_unlock(&lock);

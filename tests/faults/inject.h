@@ -7,27 +7,28 @@
 
 enum inject_kind {
     INJECT_NOTHING,
-    INJECT_MEMORY,      // allocations, and threads
-    INJECT_VULKAN,      // every call that has a result, with `cause` as that
-    INJECT_LOSS,        // submissions and waits, with VK_ERROR_DEVICE_LOST
-    INJECT_HANG,        // waits, which time out at once while the work goes on
-    INJECT_DISK,        // writing, syncing and renaming, with `cause` as errno
-    INJECT_DESCRIPTORS, // whatever opens one
+    INJECT_MEMORY,        // allocations, and threads
+    INJECT_VULKAN,        // every call that has a result, with `cause` as that
+    INJECT_LOSS,          // submissions and waits, with VK_ERROR_DEVICE_LOST
+    INJECT_HANG,          // waits, which time out at once while the work goes on
+    INJECT_DISK,          // writing, syncing and renaming, with `cause` as errno
+    INJECT_DESCRIPTORS,   // whatever opens one
+    INJECT_DEVICE_MEMORY, // vkAllocateMemory alone
 };
 
-enum { INJECT_FRAME_LIMIT = 10 };
+enum { INJECT_FRAME_LIMIT = 10, INJECT_STACK_LIMIT = 1 << 16 };
 
 // injection.py has the same layout, and shares one with the daemon.
 struct inject_plan {
     _Atomic uint32_t kind;
     int32_t cause;
-    uint32_t
-        only_new; // if not 0, a call counts only if none has failed under so many of its frames
-    _Atomic int32_t skip;                // so many calls succeed first
-    _Atomic int32_t count;               // and then so many fail
-    _Atomic uint32_t failed;             // so far
-    _Atomic int32_t objects;             // of Vulkan's, that are alive
+    uint32_t only_new;       // if not 0, a call counts only if none had the same innermost frames
+    _Atomic int32_t skip;    // so many calls succeed first
+    _Atomic int32_t count;   // and then so many fail
+    _Atomic uint32_t failed; // so far
+    _Atomic int32_t objects; // of Vulkan's, that are alive
     uint32_t frames[INJECT_FRAME_LIMIT]; // of the first failure, as offsets in the program
+    uint64_t counted_stacks[INJECT_STACK_LIMIT];
 };
 
 extern struct inject_plan *inject_plan;
@@ -50,5 +51,4 @@ bool inject_strikes(enum inject_kind kind);
 #define INJECT_REAL(name) ((__typeof__(&name))inject_find(#name))
 void *inject_find(const char *name);
 
-// Calling it has the linker take vulkan.c.
 int inject_vulkan_objects(void);

@@ -22,7 +22,8 @@ int inject_vulkan_objects(void)
 #define CREATOR(name, parameters, arguments)                                                       \
     VkResult name parameters                                                                       \
     {                                                                                              \
-        if (inject_strikes(INJECT_VULKAN)) {                                                       \
+        if (inject_strikes(INJECT_VULKAN)                                                          \
+            || (strcmp(#name, "vkAllocateMemory") == 0 && inject_strikes(INJECT_DEVICE_MEMORY))) { \
             memset((void *)handle, 0xa5, sizeof *handle);                                          \
             return inject_plan->cause;                                                             \
         }                                                                                          \

@@ -1,0 +1,12 @@
+# pathcast-faulty is the real program, with each function that these files wrap under control.
+set(stand_ins disk.c memory.c)
+add_executable(pathcast-faulty ${PROJECT_SOURCE_DIR}/server/main.c plan.c ${stand_ins})
+set_target_properties(pathcast-faulty PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(pathcast-faulty PRIVATE test_support)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${stand_ins})
+foreach(file ${stand_ins})
+    file(READ ${file} text)
+    string(REGEX MATCHALL "\nWRAP[A-Z_]*\\([A-Za-z0-9_]+" names "${text}")
+    list(TRANSFORM names REPLACE ".*\\(" "LINKER:--wrap=")
+    target_link_options(pathcast-faulty PRIVATE ${names})
+endforeach()
