@@ -55,7 +55,7 @@ bool access_policy_check(const struct access_policy *policy, struct error *err)
     for (const char *const *entry = policy->origins; entry && *entry; entry++)
         if (!check_origin_form(*entry, err))
             return false;
-    return !policy->public || access_check_claims(policy->public, err);
+    return true;
 }
 
 // An <img> has only a referrer, which counts where the claims name origins.

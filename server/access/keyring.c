@@ -240,7 +240,21 @@ bool keyring_retire(struct keyring *keyring, const char *id, struct error *err)
     return change(keyring, false, id, err);
 }
 
-struct keyring *keyring_open(const char *path, struct error *err)
+static bool make_first(struct keyring *keyring, struct error *err)
+{
+    make_folders(keyring->path);
+    if (!change(keyring, true, NULL, err))
+        return false;
+    log_info("keys.made", "made a key in %s", keyring->path);
+    return true;
+}
+
+const char *keyring_path(const struct keyring *keyring)
+{
+    return keyring->path;
+}
+
+struct keyring *keyring_open(const char *path, bool makes_it, struct error *err)
 {
     struct keyring *keyring;
     if (!*path || strlen(path) >= PATH_MAX) {
@@ -251,10 +265,7 @@ struct keyring *keyring_open(const char *path, struct error *err)
         return NULL;
     stpcpy(keyring->path, path);
     pthread_mutex_init(&keyring->lock, NULL);
-    bool is_missing = access(path, F_OK) != 0;
-    if (is_missing)
-        make_folders(path);
-    if (is_missing ? change(keyring, true, NULL, err) : load(keyring, err))
+    if (access(path, F_OK) == 0 ? load(keyring, err) : !makes_it || make_first(keyring, err))
         return keyring;
     keyring_close(keyring);
     return NULL;

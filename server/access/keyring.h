@@ -16,9 +16,12 @@ struct keys {
     struct key items[KEY_LIMIT]; // the first signs
 };
 
-// Makes the file, and its folders, if it is missing. NULL on failure.
-struct keyring *keyring_open(const char *path, struct error *err);
+// A missing file is made, with its folders, if `makes_it`, and otherwise read once it appears. NULL
+// on failure.
+struct keyring *keyring_open(const char *path, bool makes_it, struct error *err);
 void keyring_close(struct keyring *keyring); // accepts NULL
+
+const char *keyring_path(const struct keyring *keyring);
 
 // What the file has now, or if that cannot be read, what it last had. A NULL keyring has no keys.
 void keyring_read(struct keys *keys, struct keyring *keyring);

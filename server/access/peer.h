@@ -1,7 +1,19 @@
-// Who holds the other end of a TCP connection within this machine.
+// Who holds the other end of a TCP connection within this machine. One thread at a time.
 #pragma once
 
-#include <stdbool.h>
+#include "access/relay.h"
 
-// Whether it is the server's own user, or root. True also where the kernel cannot tell.
-bool peer_is_own_user(int connection);
+enum { PEER_VERDICT_COUNT = 1024 };
+
+// Begins as zero, and needs no freeing.
+struct peers {
+    struct peer_verdict {
+        uint32_t inode;
+        bool is_local;
+    } verdicts[PEER_VERDICT_COUNT];
+    struct relays relays;
+};
+
+// Whether it comes over loopback from a program of the server's own user, or of root, that does not
+// itself listen beyond loopback, as a proxy does. What the kernel cannot tell is taken on trust.
+bool peer_is_local(struct peers *peers, int connection);

@@ -16,6 +16,7 @@ struct offer {
         uint64_t key; // 0 until a camera has needed it
         struct pose_bounds framing;
     } fit;
+    bool is_confined; // by its caller's grant
 };
 
 struct offer_terms {
@@ -60,4 +61,6 @@ cJSON *offer_neighbours(const struct offer *offer, size_t limit);
 cJSON *offer_combinations(const struct offer *offer, const cJSON *fixed, struct error *err);
 
 // The `product` of GET /v1/scenes/NAME, with empty lists for a scene that has no product file.
-cJSON *product_describe(struct catalog *catalog, const char *scene, struct error *err);
+// The grant may be NULL.
+cJSON *product_describe(struct catalog *catalog, const char *scene,
+                        const struct access_grant *grant, struct error *err);

@@ -8,10 +8,7 @@ static bool look_up(struct basis *basis, struct catalog *catalog, const char *sc
                     bool uses_product, struct stage_listener listener, struct error *err)
 {
     static const struct product none;
-    char first[ASSET_NAME_BYTES];
-    if (!scene && !catalog_listed_name(catalog, ASSET_MODEL, NULL, first, err))
-        return false;
-    if (!(basis->scene = strdup(scene ? scene : first)))
+    if (!(basis->scene = strdup(scene)))
         return json_fail_for_memory(err);
     if (uses_product && !product_acquire(&basis->held, catalog, basis->scene, listener, err))
         return false;

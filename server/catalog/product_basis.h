@@ -17,7 +17,7 @@ struct basis {
     cJSON *view; // the product's default under the choices and the variant
 };
 
-// A NULL scene is the first. NULL on failure.
+// NULL on failure.
 struct basis *basis_create(struct catalog *catalog, const char *scene, bool uses_product,
                            struct stage_listener listener, struct error *err);
 

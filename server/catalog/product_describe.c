@@ -5,6 +5,7 @@
 #include "catalog/product.h"
 #include "catalog/product_basis.h"
 #include "catalog/product_form.h"
+#include "catalog/product_grant.h"
 #include "catalog/product_swatch.h"
 
 // Adds {"name", "label"} to a list. The label is `fallback`'s if the entry has none.
@@ -106,10 +107,9 @@ static bool add_each(cJSON *described, const struct basis *basis, const char *ke
     return ok;
 }
 
-static bool add_editable(cJSON *described, const cJSON *paths, struct error *err)
+static bool add_paths(cJSON *described, const char *name, const cJSON *paths, struct error *err)
 {
-    cJSON *list =
-        json_put(described, "editable", paths ? cJSON_CreateArray() : cJSON_CreateNull(), err);
+    cJSON *list = json_put(described, name, paths ? cJSON_CreateArray() : cJSON_CreateNull(), err);
     bool ok = list != NULL;
     JSON_EACH (path, paths) {
         char text[3 * VIEW_NAME_LIMIT_BYTES] = "";
@@ -136,15 +136,21 @@ static bool describe(cJSON *described, const struct basis *basis, struct catalog
            && json_put(described, "cameraLimits",
                        limits ? cJSON_Duplicate(limits, true) : cJSON_CreateObject(), err)
            && add_each(described, basis, "hotspots", add_hotspot, err)
-           && add_editable(described, basis->product->editable, err)
+           && add_paths(described, "listed", basis->product->editable, err)
            && add_each(described, basis, "personalise", add_place, err);
 }
 
-cJSON *product_describe(struct catalog *catalog, const char *scene, struct error *err)
+cJSON *product_describe(struct catalog *catalog, const char *scene,
+                        const struct access_grant *grant, struct error *err)
 {
+    if (!grant_check_scene(grant, catalog, scene, err))
+        return NULL;
     struct basis *basis = basis_create(catalog, scene, true, (struct stage_listener){0}, err);
-    cJSON *described = cJSON_CreateObject();
-    described = json_kept_if(basis && describe(described, basis, catalog, err), described);
+    cJSON *described = cJSON_CreateObject(), *editable = NULL;
+    bool ok = basis && describe(described, basis, catalog, err)
+              && grant_editable(&editable, grant, basis->product, err)
+              && add_paths(described, "editable", editable, err);
+    cJSON_Delete(editable);
     basis_release(basis);
-    return described;
+    return json_kept_if(ok, described);
 }

@@ -7,6 +7,7 @@
 
 #include "catalog/product_basis.h"
 #include "catalog/product_camera.h"
+#include "catalog/product_grant.h"
 #include "catalog/product_paths.h"
 
 struct edit {
@@ -47,9 +48,11 @@ static bool drop_withdrawn(struct edit *edit)
 // scene.
 static bool confine(const struct edit *edit)
 {
-    const cJSON *editable = edit->next->basis->product->editable;
-    return !edit->terms.is_visitor || !editable
-           || paths_confine(editable, edit->next->asked.document, NULL, edit->err);
+    const struct basis *basis = edit->next->basis;
+    const cJSON *editable = edit->terms.is_visitor ? basis->product->editable : NULL;
+    return (!editable || paths_confine(editable, edit->next->asked.document, NULL, edit->err))
+           && grant_check_view(edit->terms.grant, edit->terms.catalog, basis->scene, basis->product,
+                               &edit->next->asked, edit->err);
 }
 
 static bool check_leave_to_go_without(const struct edit *edit)
@@ -74,7 +77,13 @@ static bool find_basis(struct edit *edit)
         next->basis = basis_retain(old);
         return confine(edit);
     }
-    next->basis = basis_create(edit->terms.catalog, next->asked.scene, next->asked.uses_product,
+    char first[ASSET_NAME_BYTES];
+    const char *scene = next->asked.scene ? next->asked.scene : first;
+    if ((!next->asked.scene
+         && !grant_first_scene(first, edit->terms.grant, edit->terms.catalog, edit->err))
+        || !grant_check_scene(edit->terms.grant, edit->terms.catalog, scene, edit->err))
+        return false;
+    next->basis = basis_create(edit->terms.catalog, scene, next->asked.uses_product,
                                edit->terms.listener, edit->err);
     return next->basis && check_leave_to_go_without(edit)
            && (!old || old->generation == next->basis->generation
@@ -268,8 +277,9 @@ bool offer_patch(struct offer *next, const struct offer *current, const cJSON *p
 {
     static const struct offer unopened;
     struct edit edit = {next, current ? current : &unopened, patch, terms, change, .err = err};
-    *next = (struct offer){.fit = edit.current->fit};
-    if (patch_asked(&edit, &edit.current->asked) && find_basis(&edit) && resolve(&edit))
+    *next = (struct offer){.fit = edit.current->fit, .is_confined = grant_restricts(terms.grant)};
+    if ((!terms.grant || access_check_size(terms.grant, terms.size.x, terms.size.y, err))
+        && patch_asked(&edit, &edit.current->asked) && find_basis(&edit) && resolve(&edit))
         return true;
     *change = (struct view_change){0};
     offer_destroy(next);
@@ -314,7 +324,7 @@ bool offer_is_pinned(const struct offer *offer, struct catalog *catalog)
 
 cJSON *offer_detach(const struct offer *offer, struct error *err)
 {
-    bool stays = product_restricts(offer->basis->product);
+    bool stays = offer->is_confined || product_restricts(offer->basis->product);
     cJSON *view = cJSON_Duplicate(stays ? offer->asked.document : offer->shown.document, true);
     bool ok = json_put(view, "scene", cJSON_CreateString(offer_scene(offer)), err)
               && (stays ? json_put_copy(view, "options", offer_options(offer), err)

@@ -167,3 +167,29 @@ bool paths_confine(const cJSON *paths, const cJSON *view, cJSON *removals, struc
 {
     return confine(paths, view, (struct place){0}, removals, err);
 }
+
+// False if they have nothing in common.
+static bool overlap(struct place *place, const cJSON *first, const cJSON *second)
+{
+    *place = (struct place){0};
+    for (const cJSON *a = first->child, *b = second->child; a || b;
+         a = a ? a->next : NULL, b = b ? b->next : NULL)
+        place->keys[place->depth++] =
+            (a && (!b || strcmp(a->valuestring, "*") != 0) ? a : b)->valuestring;
+    return place->depth > 0 && reach_of(first, place) != REACH_NONE
+           && reach_of(second, place) != REACH_NONE;
+}
+
+cJSON *paths_intersect(const cJSON *first, const cJSON *second, struct error *err)
+{
+    cJSON *paths = cJSON_CreateArray();
+    bool ok = paths || json_fail_for_memory(err);
+    struct place place;
+    JSON_EACH (a, first)
+        JSON_EACH (b, second)
+            ok = ok
+                 && (!overlap(&place, a, b)
+                     || json_put(paths, NULL, cJSON_CreateStringArray(place.keys, place.depth),
+                                 err));
+    return json_kept_if(ok, paths);
+}

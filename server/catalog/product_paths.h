@@ -15,3 +15,6 @@ bool path_has_image(const cJSON *path, const cJSON *view);
 // Fails, with ERROR_FORBIDDEN, if the document sets anything that none of the paths covers. With
 // `removals`, it adds to that patch a null for each such thing instead.
 bool paths_confine(const cJSON *paths, const cJSON *view, cJSON *removals, struct error *err);
+
+// The paths that cover what both lists do. For cJSON_Delete; NULL on failure.
+cJSON *paths_intersect(const cJSON *first, const cJSON *second, struct error *err);

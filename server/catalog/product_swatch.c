@@ -27,8 +27,7 @@ static cJSON *color_swatch(const cJSON *color)
     return swatch_of("color", text);
 }
 
-// Leaves only RFC 3986's unreserved characters, so the URL is also safe in CSS and in an attribute.
-static void print_escaped(FILE *out, const char *text)
+void swatch_print_escaped(FILE *out, const char *text)
 {
     for (const unsigned char *c = (const unsigned char *)text; *c; c++)
         if ((*c < 128 && isalnum(*c)) || strchr("-._~", *c))
@@ -44,10 +43,10 @@ static cJSON *rendered_swatch(const cJSON *material)
     size_t size;
     FILE *out = fields ? open_memstream(&url, &size) : NULL;
     if (out) {
-        fputs("v1/still.jpg?view=", out);
-        print_escaped(out, "{\"materials\":{\"" SWATCH_MATERIAL "\":");
-        print_escaped(out, fields);
-        print_escaped(out, "},\"scene\":\"" SWATCH_SCENE "\"}");
+        fputs(SWATCH_URL, out);
+        swatch_print_escaped(out, "{\"materials\":{\"" SWATCH_MATERIAL "\":");
+        swatch_print_escaped(out, fields);
+        swatch_print_escaped(out, "},\"scene\":\"" SWATCH_SCENE "\"}");
         fputs("&size=" SWATCH_SIZE, out);
     }
     cJSON *swatch = out && fclose(out) == 0 ? swatch_of("url", url) : NULL;

@@ -19,6 +19,7 @@ static const struct command {
     {"export", cli_export, "write a model with a view's edits applied, as a .glb"},
     {"inspect", cli_inspect, "describe a model, as JSON"},
     {"check", cli_check, "check product files and libraries"},
+    {"token", cli_token, "mint an access token, or manage the keys"},
     {"bench", cli_bench, "measure this machine"},
     {"schema", cli_schema, "print the JSON Schema of a view, a product file or a library"},
     {0},

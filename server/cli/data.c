@@ -11,14 +11,18 @@ static bool folder_under(char folder[PATH_MAX], const char *variable, const char
     return base && base[0] == '/' && snprintf(folder, PATH_MAX, "%s/%s", base, rest) < PATH_MAX;
 }
 
+bool data_user_folder(char folder[PATH_MAX])
+{
+    return folder_under(folder, "XDG_DATA_HOME", "pathcast")
+           || folder_under(folder, "HOME", ".local/share/pathcast");
+}
+
 struct catalog *data_open_catalog(const struct cli_arguments *arguments,
                                   struct catalog_options options, struct error *err)
 {
     char folder[PATH_MAX], store[PATH_MAX];
     // Uploads and links cannot be made again, so they stay out of a folder that cleaners empty.
-    if (!options.data_folder
-        && (folder_under(store, "XDG_DATA_HOME", "pathcast")
-            || folder_under(store, "HOME", ".local/share/pathcast")))
+    if (!options.data_folder && data_user_folder(store))
         options.store_folder = store;
     if (!options.data_folder
         && (folder_under(folder, "XDG_CACHE_HOME", "pathcast")

@@ -15,6 +15,9 @@ enum { DATA_CACHE_MIB = 8192 };
             .target = &(options)->cache_limit_mib, .max = UINT32_MAX                               \
     }
 
+// For what cannot be made again, where no --data is given. False if the user has no home.
+bool data_user_folder(char folder[PATH_MAX]);
+
 // Of the operands. With no folder in the options, it uses the user's cache and data folders.
 struct catalog *data_open_catalog(const struct cli_arguments *arguments,
                                   struct catalog_options options, struct error *err);

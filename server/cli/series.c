@@ -9,7 +9,7 @@
 
 static bool find_sweep(struct series *series, struct error *err)
 {
-    cJSON *product = product_describe(series->terms.catalog, offer_scene(&series->base), err);
+    cJSON *product = product_describe(series->terms.catalog, offer_scene(&series->base), NULL, err);
     const cJSON *least = json_first(json_member(json_member(product, "cameraLimits"), "azimuth"));
     bool is_limited = least && least->next->valuedouble - least->valuedouble < 360;
     series->sweep_deg[0] = is_limited ? least->valuedouble : NAN;

@@ -1,10 +1,10 @@
 // pathcast serve
 #include <signal.h>
-#include <stdio.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 
-#include "cli/arguments.h"
+#include "cli/access.h"
+#include "cli/banner.h"
 #include "cli/commands.h"
 #include "cli/data.h"
 #include "cli/limits.h"
@@ -14,7 +14,7 @@
 struct settings {
     struct listen_address address;
     const char *device_name;
-    struct cli_list hosts, origins;
+    struct access_settings access;
     uint32_t still_cache_mib;
     struct server_limits limits;
     struct hub_options hub;
@@ -44,7 +44,7 @@ static bool parse_settings(struct settings *settings, struct cli_arguments *argu
                           .still_cache_mib = SERVER_STILL_CACHE_MIB,
                           .limits = server_limits_default(),
                           .hub = {SESSION_COUNT_LIMIT, .picture_cache_mib = HUB_BY_DEVICE,
-                                  .guess_count = HUB_BY_DEVICE, .has_rooms = true},
+                                  .guess_count = HUB_BY_DEVICE},
                           .catalog = {.cache_limit_mib = DATA_CACHE_MIB, .serves_clients = true}};
     const struct cli_option options[] = {
         {"listen", "HOST:PORT", "where to listen (127.0.0.1:8080); port 0 picks one", parse_address,
@@ -63,10 +63,7 @@ static bool parse_settings(struct settings *settings, struct cli_arguments *argu
          .target = &settings->still_cache_mib, .min = 1, .max = 1 << 24},
         {"prerender", "N", "variants to render ahead in idle time (8; CPU: 0)", cli_count,
          .target = &settings->hub.guess_count, .max = HUB_GUESS_LIMIT},
-        {"allow-host", "NAME", "answer to this host name too; may be repeated", cli_append,
-         .target = &settings->hosts},
-        {"allow-origin", "URL", "let this site's pages connect; may be repeated", cli_append,
-         .target = &settings->origins},
+        ACCESS_OPTIONS(&settings->access),
         LIMIT_OPTIONS(&settings->limits),
         DATA_OPTIONS(&settings->catalog),
         LOG_OPTIONS(&settings->log_format),
@@ -80,11 +77,6 @@ static bool parse_settings(struct settings *settings, struct cli_arguments *argu
     return cli_parse(arguments, &syntax, argc, argv);
 }
 
-static struct access_policy policy_of(const struct settings *settings)
-{
-    return (struct access_policy){settings->hosts.items, .origins = settings->origins.items};
-}
-
 // With no device that matches, creating the first tells why.
 static bool open_devices(struct service *service, const char *name, struct error *err)
 {
@@ -95,19 +87,27 @@ static bool open_devices(struct service *service, const char *name, struct error
     return true;
 }
 
-static bool start(struct service *service, const struct settings *settings,
+static struct server_options server_options_of(const struct settings *settings)
+{
+    return (struct server_options){settings->access.policy, settings->still_cache_mib,
+                                   settings->limits};
+}
+
+static bool start(struct service *service, struct settings *settings,
                   const struct cli_arguments *arguments, struct error *err)
 {
-    struct server_options options = {policy_of(settings), settings->still_cache_mib,
-                                     settings->limits};
+    settings->hub.has_rooms = !settings->access.policy.lacks_rooms;
     // Mistakes in the arguments are found before the device, which is slow to start.
     return (service->catalog = data_open_catalog(arguments, settings->catalog, err))
            && listener_open(&service->listener, &settings->address, err)
+           && access_settings_open(
+               &settings->access, settings->catalog.data_folder,
+               !service->listener.loopback || settings->limits.proxies.count > 0, err)
            && open_devices(service, settings->device_name, err)
            && (service->hub = hub_create(service->renderers, service->renderer_count,
                                          service->catalog, settings->hub, err))
-           && (service->server =
-                   server_start(&service->listener, service->hub, service->catalog, options, err));
+           && (service->server = server_start(&service->listener, service->hub, service->catalog,
+                                              server_options_of(settings), err));
 }
 
 static void stop(struct service *service)
@@ -121,7 +121,7 @@ static void stop(struct service *service)
         catalog_destroy(service->catalog);
 }
 
-static void announce(const struct service *service)
+static void announce(const struct service *service, const struct access_policy *policy)
 {
     for (size_t i = 0; i < service->renderer_count; i++) {
         struct renderer_info device = renderer_info(service->renderers[i]);
@@ -133,12 +133,7 @@ static void announce(const struct service *service)
             log_info_with("device.opened", LOG_FIELDS(LOG_TEXT("device", device.device_name)),
                           "rendering on %s", device.device_name);
     }
-    if (!service->listener.loopback)
-        log_warning_with("server.public", LOG_FIELDS(LOG_NUMBER("port", service->listener.port)),
-                         "anyone who can reach port %d can use this server",
-                         service->listener.port);
-    printf("Open %s\n", service->listener.url);
-    fflush(stdout);
+    banner_announce(&service->listener, policy);
 }
 
 // Each client takes a descriptor, and the usual soft limit is only 1024.
@@ -178,9 +173,10 @@ int cli_serve(int argc, char **argv)
     struct error err;
     if (!parse_settings(&settings, &arguments, argc, argv))
         return arguments.status;
-    struct access_policy policy = policy_of(&settings);
-    if (!access_policy_check(&policy, &err))
+    if (!access_settings_read(&settings.access, &err)) {
+        access_settings_destroy(&settings.access);
         return cli_usage_error("serve", "%s", err.message);
+    }
 
     log_begin_serving(settings.log_format);
     allow_many_sockets();
@@ -188,10 +184,11 @@ int cli_serve(int argc, char **argv)
     struct service service = {0};
     bool ok = start(&service, &settings, &arguments, &err);
     if (ok) {
-        announce(&service);
+        announce(&service, &settings.access.policy);
         wait_for_stop(&signals);
     }
     stop(&service);
+    access_settings_destroy(&settings.access);
     int status = cli_status(ok, &err);
     log_end_serving();
     return status;

@@ -68,17 +68,26 @@ static bool may_suspend(struct call *call)
            || fail_as(&call->err, ERROR_BUSY, "%d requests are waiting already", SUSPENDED_LIMIT);
 }
 
-static void suspend(struct call *call)
+static bool suspend(struct call *call, enum quota_kind kind)
 {
-    if (call->suspended)
-        return;
+    if (call->suspended && call->owed == kind)
+        return true;
+    if (!quota_take(&call->payer, kind, 1, &call->err))
+        return false;
+    if (call->suspended) {
+        quota_return(&call->payer, call->owed, 1);
+    } else {
+        call->desk->suspended_count++;
+        MHD_suspend_connection(call->connection);
+    }
     call->suspended = true;
-    call->desk->suspended_count++;
-    MHD_suspend_connection(call->connection);
+    call->owed = kind;
+    return true;
 }
 
 static void resume(struct call *call)
 {
+    quota_return(&call->payer, call->owed, 1);
     call->suspended = false;
     call->desk->suspended_count--;
     MHD_resume_connection(call->connection);
@@ -104,14 +113,19 @@ static void work(void *context)
 
 bool call_defer(struct call *call, enum lane lane, call_step *step, call_step *then)
 {
-    if (!may_suspend(call))
+    if (!may_suspend(call) || !suspend(call, QUOTA_WAITING))
         return false;
-    suspend(call);
     call->step = step;
     call->then = then;
     call->task = (struct pool_task){.run = work, .context = call};
     pool_submit(call->desk->lanes[lane], &call->task);
     return true;
+}
+
+static void stop_waiting(struct call *call)
+{
+    epoll_ctl(call->desk->departures, EPOLL_CTL_DEL, call_socket(call), NULL);
+    call->leave = NULL;
 }
 
 // libmicrohttpd does not watch the socket of a suspended connection.
@@ -122,15 +136,10 @@ bool call_wait(struct call *call, void (*leave)(struct call *call))
         return false;
     if (epoll_ctl(call->desk->departures, EPOLL_CTL_ADD, call_socket(call), &event) != 0)
         return fail_as(&call->err, ERROR_INTERNAL, "cannot watch a socket: %s", strerror(errno));
-    suspend(call);
     call->leave = leave;
-    return true;
-}
-
-static void stop_waiting(struct call *call)
-{
-    epoll_ctl(call->desk->departures, EPOLL_CTL_DEL, call_socket(call), NULL);
-    call->leave = NULL;
+    if (!suspend(call, QUOTA_STILLS))
+        stop_waiting(call);
+    return call->leave != NULL;
 }
 
 void call_finish(struct call *call, bool succeeded)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "access/access.h"
+#include "access/peer.h"
 #include "net/mailbox.h"
 #include "net/reply.h"
 
@@ -22,7 +23,9 @@ struct desk {
     struct catalog *catalog;
     struct websockets *websockets;
     struct access_policy policy;
+    struct peers peers;
 
+    struct janitor *janitor;
     struct album *album;
     struct darkroom *darkroom;
     uint64_t album_hits;
@@ -49,6 +52,7 @@ struct call {
     const char *path;
     const char *name;   // what the path has in place of its route's {braces}
     size_t name_length; // after which comes the rest of the path
+    bool reads;         // it is a GET or a HEAD
     bool takes_body;
     struct bytes body; // all of it, or for a route that streams it, the latest piece
     struct reply reply;
@@ -60,6 +64,8 @@ struct call {
     void (*release)(void *state);
 
     // Private to call.c and request.c.
+    struct quota_client payer;
+    enum quota_kind owed; // while it is suspended
     bool suspended, failed;
     call_step *step, *then;
     void (*leave)(struct call *call);
@@ -73,6 +79,12 @@ const char *call_parameter(const struct call *call, const char *name);
 // Leaves *number as it is if the request lacks it.
 bool call_whole_parameter(struct call *call, const char *name, uint64_t least, uint64_t most,
                           uint64_t *number);
+
+// Whether no shared cache may keep its answer.
+static inline bool call_is_private(const struct call *call)
+{
+    return call->grant.proof >= PROOF_TOKEN;
+}
 
 // By its Accept-Encoding.
 bool call_takes_gzip(const struct call *call);

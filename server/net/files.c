@@ -35,6 +35,8 @@ static const char *content_type(const char *name)
 static bool answer_with(struct call *call, const char *name)
 {
     const struct embedded_file *file = find_file(name);
+    if (call->desk->policy.lacks_studio && strncmp(name, "lookdev.", strlen("lookdev.")) == 0)
+        return fail_as(&call->err, ERROR_NOT_FOUND, "the studio is switched off on this server");
     if (!file)
         return fail_as(&call->err, ERROR_NOT_FOUND, "this build has no \"%.200s\"", name);
     struct bytes body = {(uint8_t *)file->begin, embedded_size(file)};

@@ -67,12 +67,16 @@ static bool open_still(struct call *call)
     const cJSON *position = json_member(state->note, "position");
     cJSON *view = json_copy(json_member(state->note, "view"), err);
     cJSON_DeleteItemFromObjectCaseSensitive(view, "hotspots");
+    // The view was checked when its note was made, and the hotspot is ours.
+    struct access_grant grant = call->grant;
+    grant.role = ACCESS_DESIGNER;
+    grant.editable = (struct access_names){0};
     bool ok =
         view
         && (!position
             || json_put_copy(json_object_along(view, TRAIL(TRAIL(NULL, "hotspots"), SPOT), err),
                              "position", position, err))
-        && (state->still = still_create(call->desk->hub, call->grant, view, size_of(state), err))
+        && (state->still = still_create(call->desk->hub, grant, view, size_of(state), err))
         && (state->description = still_describe(state->still, err));
     cJSON_Delete(view);
     if (ok)

@@ -4,16 +4,20 @@
 #include <math.h>
 #include <sodium.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/json.h"
 #include "base/nearest.h"
 #include "catalog/catalog.h"
+#include "catalog/product_json.h"
+#include "net/swatches.h"
 #include "session/still.h"
 #include "store/links.h"
 #include "view/fields.h"
 
 static const uvec2 DEFAULT_SIZE = {1280, 720};
-static const char *const PARAMETERS[] = {"view", "link", "size", "at", NULL};
+static const char *const PARAMETERS[] = {"view", "link",  "size",   "at",
+                                         "of",   "token", "member", NULL};
 static const char *const BODY_KEYS[] = {"view", "size", NULL};
 
 static bool set_size(struct query *query, double width, double height, struct error *err)
@@ -92,12 +96,22 @@ static bool read_view_text(struct query *query, const char *text, struct error *
     return query->json || fail_within(err, "view");
 }
 
+bool query_check_linked(const cJSON *view, struct call *call)
+{
+    char first[ASSET_NAME_BYTES];
+    const char *scene = json_text(view, "scene");
+    return (scene || catalog_listed_name(call->desk->catalog, ASSET_MODEL, NULL, first, &call->err))
+           && (access_names_have(&call->grant.scenes, scene ? scene : first)
+               || access_refuse(&call->grant, &call->err, "see the scene of this link"));
+}
+
 static bool read_link(struct query *query, struct call *call, const char *id)
 {
     if (call_parameter(call, "view"))
         return fail(&call->err, "give either view or link, not both");
     char *text = link_load(catalog_store(call->desk->catalog), id, &call->err);
-    bool ok = text && read_view_text(query, text, &call->err);
+    bool ok =
+        text && read_view_text(query, text, &call->err) && query_check_linked(query->view, call);
     free(text);
     return ok;
 }
@@ -138,7 +152,9 @@ static bool read_body(struct query *query, struct call *call)
 
 bool query_read(struct query *query, struct call *call)
 {
-    *query = (struct query){.size = DEFAULT_SIZE};
+    uint32_t width =
+        call->grant.side_limit ? MIN(call->grant.side_limit, DEFAULT_SIZE.x) : DEFAULT_SIZE.x;
+    *query = (struct query){.size = {width, MAX(width * DEFAULT_SIZE.y / DEFAULT_SIZE.x, 1)}};
     if (!call->takes_body)
         return read_url(query, call);
     return call->body.size > 0 ? read_body(query, call)
@@ -153,7 +169,13 @@ void query_destroy(struct query *query)
 
 struct still *query_open_still(const struct query *query, struct call *call)
 {
-    return still_create(call->desk->hub, call->grant, query->view, query->size, &call->err);
+    const char *owner = call->takes_body ? NULL : call_parameter(call, "of");
+    if (owner && !swatches_check(call, owner, call_parameter(call, "view")))
+        return NULL;
+    struct access_grant grant = call->grant;
+    if (owner)
+        grant.assets = (struct access_names){"*"};
+    return still_create(call->desk->hub, grant, query->view, query->size, &call->err);
 }
 
 // SipHash, keyed with the desk's secret and the hash so far.
@@ -169,6 +191,8 @@ static enum MHD_Result mix_parameter(void *key, enum MHD_ValueKind kind, const c
                                      const char *value)
 {
     (void)kind;
+    if (strcmp(name, "token") == 0 || strcmp(name, "member") == 0) // the grant stands for these
+        return MHD_YES;
     mix(key, name, strlen(name));
     mix(key, value, value ? strlen(value) + 1 : 0);
     return MHD_YES;
@@ -176,8 +200,8 @@ static enum MHD_Result mix_parameter(void *key, enum MHD_ValueKind kind, const c
 
 uint64_t query_hash(const struct call *call)
 {
-    const uint64_t terms[] = {catalog_generation(call->desk->catalog), call->grant.rights,
-                              call->grant.manages, call->takes_body};
+    const uint64_t terms[] = {catalog_generation(call->desk->catalog),
+                              access_hash(&call->grant, call->desk->secret), call->takes_body};
     uint64_t key[2] = {call->desk->secret[0], call->desk->secret[1]};
     mix(key, terms, sizeof terms);
     mix(key, call->body.data, call->body.size);

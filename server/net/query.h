@@ -14,6 +14,10 @@ struct query {
 bool query_read(struct query *query, struct call *call);
 void query_destroy(struct query *query);
 
+// A link gives no right: its reader must have the scene, and is not told which that is otherwise.
+// The rest of the view is checked when it is shown.
+bool query_check_linked(const cJSON *view, struct call *call);
+
 // For still_destroy; NULL on failure. It waits while assets load.
 struct still *query_open_still(const struct query *query, struct call *call);
 

@@ -73,8 +73,9 @@ static void release_message(void *message)
 void reply_error(struct reply *reply, const struct error *err)
 {
     static const unsigned statuses[] = {
-        [ERROR_INVALID] = 400, [ERROR_NOT_FOUND] = 404, [ERROR_FORBIDDEN] = 403,
-        [ERROR_LIMIT] = 413,   [ERROR_BUSY] = 503,      [ERROR_INTERNAL] = 500,
+        [ERROR_INVALID] = 400,      [ERROR_NOT_FOUND] = 404, [ERROR_FORBIDDEN] = 403,
+        [ERROR_LIMIT] = 413,        [ERROR_BUSY] = 503,      [ERROR_INTERNAL] = 500,
+        [ERROR_UNAUTHORIZED] = 401,
     };
     reply_destroy(reply);
     struct message *message = message_error(NULL, err);
@@ -106,6 +107,7 @@ static bool add_headers(struct MHD_Response *response, const struct reply *reply
         {"ETag", reply->tag},
         {"Location", reply->location},
         {"Allow", reply->allow},
+        {"WWW-Authenticate", reply->status == MHD_HTTP_UNAUTHORIZED ? "Bearer" : NULL},
         {"Retry-After", reply->retry_after},
         {"Cache-Control", reply->caching ? reply->caching : "no-cache"},
         {"Content-Security-Policy", "default-src 'self'; img-src 'self' blob: data: https:; "
@@ -117,7 +119,7 @@ static bool add_headers(struct MHD_Response *response, const struct reply *reply
         {"Access-Control-Expose-Headers", reader && !permits ? "ETag, Retry-After" : NULL},
         {"Access-Control-Allow-Methods", permits ? reply->allow : NULL},
         {"Access-Control-Allow-Headers",
-         permits ? "Content-Type, If-None-Match, Pathcast-Member" : NULL},
+         permits ? "Authorization, Content-Type, If-None-Match, Pathcast-Member" : NULL},
         {"Access-Control-Allow-Private-Network", permits ? "true" : NULL},
         {"Access-Control-Max-Age", permits ? "7200" : NULL},
     };

@@ -4,11 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "access/peer.h"
-#include "net/rooms.h"
-#include "net/routes.h"
-#include "net/uploads.h"
-#include "room/office.h"
+#include "net/guard.h"
 
 enum {
     PIECE_BYTES = 512 << 10,
@@ -22,40 +18,12 @@ enum {
 struct request {
     struct call call; // first, so that a step can find the rest
     struct route_match match;
-    const char *reader; // the origin that may read the answer
-    bool needs_permit;  // from the caller's room
+    struct guard guard;
     bool wrong_method, dispatched, piece_is_spent;
     uint64_t declared_bytes, received_bytes, drained_bytes;
     size_t capacity_bytes, spooled_bytes;
+    uint64_t charged_kib;
 };
-
-static bool came_through_proxy(const struct call *call, const char *version)
-{
-    static const char *const marks[] = {"Forwarded",        "Via",       "X-Forwarded-For",
-                                        "X-Forwarded-Host", "X-Real-IP", "X-Forwarded-Proto"};
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (call_header(call, marks[i]))
-            return true;
-    // Left to its defaults, nginx adds no header and rewrites Host, but speaks HTTP/1.0.
-    return strcmp(version, MHD_HTTP_VERSION_1_0) == 0;
-}
-
-static bool admit(struct request *request, const char *version)
-{
-    struct call *call = &request->call;
-    const struct route *first = request->match.first;
-    bool is_public = first && first->audience == FOR_ANYONE;
-    struct access_caller caller = {.host = call_header(call, "Host"),
-                                   .origin = is_public ? NULL : call_header(call, "Origin"),
-                                   .is_local = true};
-    if (!access_admit(&call->grant, &call->desk->policy, caller, &call->err))
-        return false;
-    if (came_through_proxy(call, version) || !access_host_is_loopback(caller.host)
-        || !peer_is_own_user(call_socket(call)))
-        call->grant = access_grant_of_role(ACCESS_DESIGNER);
-    request->reader = is_public ? "*" : caller.origin;
-    return true;
-}
 
 static uint64_t body_limit_bytes(const struct request *request)
 {
@@ -85,16 +53,6 @@ static bool check_route(struct request *request, const char *method, const char 
     request->wrong_method = !route && strcmp(method, "OPTIONS") != 0;
     if (request->wrong_method)
         return fail(&call->err, "the method must be one of %s", request->match.methods);
-    bool is_restricted = route && route->audience >= FOR_EDITORS && !call->grant.manages;
-    request->needs_permit =
-        is_restricted && route->audience == FOR_EDITORS && call_header(call, MEMBER_HEADER);
-    if (is_restricted && !request->needs_permit)
-        return fail_as(&call->err, ERROR_FORBIDDEN,
-                       "%s is allowed only from the server's own machine, to its user or root, at "
-                       "a loopback address, through no proxy and from no other origin%s",
-                       route->method,
-                       route->audience == FOR_EDITORS ? "; or to editors of a room made there"
-                                                      : "");
     return check_size(request, request->declared_bytes);
 }
 
@@ -107,17 +65,35 @@ static enum MHD_Result send_answer(struct request *request)
         return MHD_NO;
     if (call->failed)
         reply_error(&call->reply, &call->err);
+    if (!call->reply.caching && call_is_private(call))
+        call->reply.caching = "no-store";
     if (request->wrong_method)
         call->reply.status = MHD_HTTP_METHOD_NOT_ALLOWED;
     if (request->wrong_method || call->reply.is_preflight)
         memcpy(call->reply.allow, request->match.methods, sizeof call->reply.allow);
-    return reply_send(&call->reply, call->connection, request->reader);
+    return reply_send(&call->reply, call->connection, request->guard.reader);
+}
+
+// For all that it holds in memory and on disk.
+static bool charge(struct request *request, size_t growth_bytes)
+{
+    uint64_t more_kib =
+        (request->capacity_bytes + request->spooled_bytes + growth_bytes + 1023) / 1024
+        - request->charged_kib;
+    if (!quota_take(&request->call.payer, QUOTA_ARRIVING_KIB, more_kib, &request->call.err))
+        return false;
+    request->charged_kib += more_kib;
+    return true;
 }
 
 static bool may_spool(struct request *request)
 {
     struct call *call = &request->call;
-    size_t size = call->grant.manages ? 0 : call->body.size;
+    // An asset may be larger than all visitors' pictures together, and needs a right of its own.
+    bool is_trusted = request->match.route->audience >= FOR_SCENE && !request->guard.member;
+    size_t size = is_trusted ? 0 : call->body.size;
+    if (!charge(request, size))
+        return false;
     request->spooled_bytes += size;
     call->desk->spooled_bytes += size;
     return size == 0 || call->desk->spooled_bytes <= SPOOLED_LIMIT_BYTES
@@ -128,11 +104,7 @@ static bool may_spool(struct request *request)
 static bool permit(struct call *call)
 {
     const struct request *request = (struct request *)call;
-    return !request->needs_permit
-           || (request->match.route->receive
-                   ? upload_permit(call)
-                   : rooms_permit_files(rooms_of(call), call_header(call, MEMBER_HEADER),
-                                        &call->err));
+    return guard_admit_member(&request->guard, call, request->match.route);
 }
 
 static bool receive_piece(struct call *call)
@@ -151,7 +123,7 @@ static bool answer(struct request *request)
     const struct route *route = request->match.route;
     if (route->lane != LANE_HTTP)
         return call_defer(call, route->lane, answer_on_worker, NULL);
-    return request->needs_permit ? call_defer(call, LANE_LOADING, permit, route->answer)
+    return request->guard.member ? call_defer(call, LANE_LOADING, permit, route->answer)
                                  : route->answer(call);
 }
 
@@ -173,7 +145,10 @@ static enum MHD_Result begin(struct request *request, const char *method, const 
     call->name = request->match.name;
     call->name_length = request->match.name_length;
     call->takes_body = body_limit_bytes(request) > 0;
-    call->failed = !admit(request, version) || !check_route(request, method, path);
+    call->reads = strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0;
+    call->failed = !guard_admit(&request->guard, call, &request->match, version)
+                   || !check_route(request, method, path);
+    call->payer = call->grant.client;
     bool spares_body = call_header(call, "Expect") || request->declared_bytes > DRAIN_LIMIT_BYTES;
     return call->failed && spares_body ? send_answer(request) : MHD_YES;
 }
@@ -186,6 +161,8 @@ static bool make_room(struct request *request, size_t size_bytes)
     size_t growth = MAX(size_bytes - request->capacity_bytes, request->capacity_bytes);
     if (call->desk->buffered_bytes + growth > BUFFERED_LIMIT_BYTES)
         return fail_as(&call->err, ERROR_BUSY, "too many bodies are arriving at once");
+    if (!charge(request, growth))
+        return false;
     uint8_t *data = realloc(call->body.data, request->capacity_bytes + growth);
     if (!data)
         return fail_as(&call->err, ERROR_INTERNAL, "out of memory");
@@ -274,6 +251,7 @@ void request_end(void *desk, struct MHD_Connection *connection, void **state,
     struct call *call = &request->call;
     call->desk->buffered_bytes -= request->capacity_bytes;
     call->desk->spooled_bytes -= request->spooled_bytes;
+    quota_return(&call->payer, QUOTA_ARRIVING_KIB, request->charged_kib);
     free(call->body.data);
     reply_destroy(&call->reply);
     call->task = (struct pool_task){.run = release, .context = request};

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "net/guard.h"
 #include "room/office.h"
 #include "session/session.h"
 
@@ -26,7 +27,7 @@ static struct room_name name_of(const struct call *call)
 
 static struct room_caller caller_of(const struct call *call)
 {
-    return (struct room_caller){call->grant, call_header(call, MEMBER_HEADER)};
+    return (struct room_caller){call->grant, guard_member_secret(call)};
 }
 
 // Who may read it is told by a header, which no cache looks at.

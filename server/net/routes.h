@@ -3,17 +3,22 @@
 
 #include "net/call.h"
 
+// In rising order of what is asked of the caller.
 enum audience {
-    FOR_VISITORS, // callers that pass the Host and Origin checks
-    FOR_ANYONE,   // pages of any origin too
-    FOR_EDITORS,  // the operator, and the members of its rooms who handle files
-    FOR_OPERATOR, // only those whose grant `manages`
+    FOR_ANYONE,   // with any Host, and from any page
+    FOR_PAGES,    // callers that pass the Host and Origin checks; a token is ignored
+    FOR_CALLERS,  // the same, but a token or a member's secret must be good
+    FOR_VISITORS, // and must be there, unless the caller is local or a scene is public
+    FOR_MEMBERS,  // the same, if rooms are on; the room then judges the caller
+    FOR_SCENE,    // visitors whose grant has the scene that the path names
+    FOR_ASSET,    // or the other asset
 };
 
 struct route {
     const char *method; // GET covers HEAD
     const char *path;   // one pair of {braces} stands for any text, slashes included
     enum audience audience;
+    uint32_t powers; // bits of enum power: all that the caller needs
     uint64_t body_limit_bytes;
     enum lane lane;
     call_step *answer; // in that lane, once the body has arrived

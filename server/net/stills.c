@@ -33,9 +33,11 @@ static bool set_headers(struct call *call)
 {
     const struct still_call *state = call->state;
     call->reply = (struct reply){MHD_HTTP_OK, .type = state->ticket.format->type};
-    call->reply.caching = call->takes_body        ? "no-store"
-                          : state->note.is_pinned ? "public, max-age=31536000, immutable"
-                                                  : "public, max-age=0, must-revalidate";
+    static const char *const cachings[2][2] = {
+        {"public, max-age=0, must-revalidate", "public, max-age=31536000, immutable"},
+        {"private, max-age=0, must-revalidate", "private, max-age=31536000, immutable"}};
+    call->reply.caching =
+        call->takes_body ? "no-store" : cachings[call_is_private(call)][state->note.is_pinned];
     const char *known = call->takes_body ? NULL : call_header(call, "If-None-Match");
     return reply_tag(&call->reply, state->ticket.key, known);
 }

@@ -155,7 +155,8 @@ TEST(a_first_version_is_checked_when_it_is_used)
     struct visitor visitor = {.catalog = shop_open(CHOICE("{'view':{'variant':'Smrt'}}"))};
     const char *message = "the product file of \"sofa\": options.a.choices.b.view: unknown variant";
     expect_refusal(&visitor, "{}", ERROR_INTERNAL, message);
-    expect_error(product_describe(visitor.catalog, "sofa", &visitor.err), &visitor.err, message);
+    expect_error(product_describe(visitor.catalog, "sofa", NULL, &visitor.err), &visitor.err,
+                 message);
     visitor_leave(&visitor);
 }
 
@@ -163,7 +164,7 @@ static cJSON *described(const char *product, const char *scene)
 {
     struct catalog *catalog = shop_open(product);
     struct error err;
-    cJSON *json = product_describe(catalog, scene, &err);
+    cJSON *json = product_describe(catalog, scene, NULL, &err);
     expect_ok(json, &err);
     catalog_destroy(catalog);
     return json;

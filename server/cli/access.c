@@ -1,0 +1,97 @@
+#include "cli/access.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "access/jwt.h"
+#include "base/json.h"
+#include "catalog/product_grant.h"
+#include "cli/data.h"
+
+bool access_add_claim(cJSON *claims, const char *name, const struct cli_list *values,
+                      struct error *err)
+{
+    cJSON *list = json_member(claims, name);
+    if (values->count > 0 && !list)
+        list = json_put(claims, name, cJSON_CreateArray(), err);
+    for (size_t i = 0; i < values->count; i++)
+        if (!json_put(list, NULL, cJSON_CreateString(values->items[i]), err))
+            return false;
+    return true;
+}
+
+// A server parses the paths only when it meets a view.
+static bool check_paths(const struct access_grant *grant, struct error *err)
+{
+    cJSON *paths;
+    bool ok = grant_editable(&paths, grant, &(struct product){0}, err);
+    cJSON_Delete(paths);
+    return ok;
+}
+
+static bool read_public(struct access_settings *settings, struct error *err)
+{
+    const char *text = settings->public_claims ? settings->public_claims : "{}";
+    cJSON *claims = json_parse(text, strlen(text), err);
+    struct access_grant grant = {0};
+    settings->policy.public = claims;
+    return claims && access_check_claims(claims, err)
+           && access_add_claim(claims, "scenes", &settings->public_scenes, err)
+           && access_read_claims(&grant, claims, err) && check_paths(&grant, err)
+           && (!grant.manages || fail(err, "the right \"manage\" cannot be public"))
+           && (*grant.scenes.text || fail(err, "no scene is named"));
+}
+
+bool access_settings_read(struct access_settings *settings, struct error *err)
+{
+    settings->policy.hosts = settings->hosts.items;
+    settings->policy.origins = settings->origins.items;
+    return access_policy_check(&settings->policy, err)
+           && ((!settings->public_scenes.count && !settings->public_claims)
+               || read_public(settings, err)
+               || fail_within(err, "--public%s", settings->public_claims ? "-claims" : ""));
+}
+
+struct keyring *access_open_keys(const char *path, const char *data_folder, bool makes_them,
+                                 struct error *err)
+{
+    char usual[PATH_MAX + sizeof "/keys"], store[PATH_MAX];
+    if (!path && !data_folder && !data_user_folder(store)) {
+        error_set(err, ERROR_NOT_FOUND, "HOME is not set, so give --data or --keys");
+        return NULL;
+    }
+    if (!path)
+        snprintf(usual, sizeof usual, "%s/keys", data_folder ? data_folder : store);
+    return keyring_open(path ? path : usual, makes_them, err);
+}
+
+// A name that is not loopback's is a sign of a proxy, which any caller may ask for any Host.
+bool access_settings_open(struct access_settings *settings, const char *data_folder,
+                          bool is_exposed, struct error *err)
+{
+    struct access_policy *policy = &settings->policy;
+    policy->needs_tokens |= is_exposed || settings->hosts.count > 0;
+    policy->keyring = access_open_keys(settings->keys_path, data_folder, policy->needs_tokens, err);
+    return policy->keyring || (!policy->needs_tokens && err->code == ERROR_NOT_FOUND);
+}
+
+void access_settings_destroy(struct access_settings *settings)
+{
+    keyring_close(settings->policy.keyring);
+    cJSON_Delete((cJSON *)settings->policy.public);
+    settings->policy = (struct access_policy){0};
+}
+
+char *access_mint(cJSON *claims, double lifetime_s, struct keyring *keyring, struct error *err)
+{
+    struct keys keys;
+    keyring_read(&keys, keyring);
+    char *token = json_put(claims, "exp", cJSON_CreateNumber(ceil(jwt_now_s() + lifetime_s)), err)
+                      ? jwt_sign(claims, &keys.items[0], err)
+                      : NULL;
+    struct access_grant grant = {.context.keyring = keyring};
+    if (token && access_present(&grant, token, err) && check_paths(&grant, err))
+        return token;
+    free(token);
+    return NULL;
+}
