@@ -61,14 +61,32 @@ void connection_poll(struct connection *connection)
 {
     if (!connection->session)
         return;
+    static const int statuses[] = {[ENDING_LEFT] = LWS_CLOSE_STATUS_NORMAL,
+                                   [ENDING_BUSY] = CLOSE_STATUS_TRY_AGAIN_LATER,
+                                   [ENDING_REFUSED] = LWS_CLOSE_STATUS_POLICY_VIOLATION};
     struct session_status status = session_poll(connection->session);
     pause_reading(connection, status.backlogged);
     if (status.broken)
         connection_close(connection, LWS_CLOSE_STATUS_UNEXPECTED_CONDITION, NULL);
-    else if (status.dismissed)
-        connection_close(connection, LWS_CLOSE_STATUS_NORMAL, NULL);
+    else if (status.ending)
+        connection_close(connection, (enum lws_close_status)statuses[status.ending], NULL);
     else if (status.has_message)
         lws_callback_on_writable(connection->socket);
+}
+
+void connection_tick(struct connection *connection, double now_s, double opening_s)
+{
+    if (connection->session)
+        session_tick(connection->session, now_s, opening_s);
+}
+
+void connection_crowd_out(struct connection *connection)
+{
+    if (!connection->session || session_poll(connection->session).has_place)
+        return;
+    struct error err;
+    error_set(&err, ERROR_BUSY, "too many connections have yet to show a token");
+    connection_close(connection, (enum lws_close_status)CLOSE_STATUS_TRY_AGAIN_LATER, &err);
 }
 
 static bool append(struct connection *connection, const void *fragment, size_t size)

@@ -29,6 +29,12 @@ int connection_write(struct connection *connection);
 // Acts on what other threads have done to the session.
 void connection_poll(struct connection *connection);
 
+// About once a second, as session_tick.
+void connection_tick(struct connection *connection, double now_s, double opening_s);
+
+// Closes it as busy, unless its session has a place in the hub.
+void connection_crowd_out(struct connection *connection);
+
 // Ends the session now, and the connection once the client has been told. `err` may be NULL.
 void connection_close(struct connection *connection, enum lws_close_status status,
                       const struct error *err);

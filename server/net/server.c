@@ -14,7 +14,7 @@ struct server *server_start(struct listener *listener, struct hub *hub, struct c
     struct server *server;
     store_set_limits(catalog_store(catalog), options.limits.store);
     if (allocate(server, 1, err) && (server->quotas = quotas_create(&options.limits.quotas, err))
-        && (server->websockets = websockets_start(hub, err))) {
+        && (server->websockets = websockets_start(hub, options.limits.request_timeout_s, err))) {
         struct http_services services = {hub,
                                          catalog,
                                          server->websockets,

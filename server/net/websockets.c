@@ -12,6 +12,7 @@
 #include <unistd.h>
 #include <uv.h>
 
+#include "base/clock.h"
 #include "net/connection.h"
 
 enum {
@@ -19,6 +20,8 @@ enum {
     DESCRIPTOR_LIMIT = 1 << 18,
     UNSENT_LIMIT_BYTES = 16 * 1024,
     GOODBYE_US = 500 * 1000,
+    TICK_MS = 1000,
+    NEWCOMER_LIMIT = 1024,
 };
 
 // A socket on its way from the HTTP thread.
@@ -26,12 +29,14 @@ struct arrival {
     struct arrival *next;
     int socket;
     char request[256];
+    struct access_grant grant;
 };
 
 struct client {
     struct connection connection;
     struct websockets *websockets;
     LIST_ENTRY(client) link;
+    size_t turn; // among the newcomers
 
     // Under the lock.
     bool is_woken;
@@ -40,6 +45,7 @@ struct client {
 
 struct websockets {
     struct hub *hub;
+    double opening_s;
     struct lws_context *context;
     uv_loop_t loop;
     pthread_t thread;
@@ -53,6 +59,10 @@ struct websockets {
 
     // Only for the thread.
     LIST_HEAD(, client) clients;
+    struct arrival *adopting;                 // or NULL
+    struct client *newcomers[NEWCOMER_LIMIT]; // the last to arrive, in a ring; or NULL
+    size_t arrival_count;
+    uv_timer_t ticker;
     lws_sorted_usec_list_t goodbye_timer;
     bool out_of_time;
 };
@@ -105,42 +115,81 @@ static void poll_woken(struct websockets *websockets)
         lws_cancel_service(websockets->context);
 }
 
+// The library may answer before lws_adopt_socket_readbuf returns, or later. It closes the socket if
+// it fails.
+static void adopt(struct websockets *websockets, struct arrival *arrival)
+{
+    websockets->adopting = arrival;
+    struct lws *socket = lws_adopt_socket_readbuf(websockets->context, arrival->socket,
+                                                  arrival->request, strlen(arrival->request));
+    if (socket && websockets->adopting)
+        lws_set_opaque_user_data(socket, arrival);
+    else
+        free(websockets->adopting);
+    websockets->adopting = NULL;
+}
+
 static void adopt_arrivals(struct websockets *websockets)
 {
-    struct arrival *arrival = atomic_exchange(&websockets->arrivals, NULL);
-    while (arrival) {
-        struct arrival *next = arrival->next;
-        // Closes the socket if it fails.
-        lws_adopt_socket_readbuf(websockets->context, arrival->socket, arrival->request,
-                                 strlen(arrival->request));
-        free(arrival);
-        arrival = next;
+    for (struct arrival *arrival = atomic_exchange(&websockets->arrivals, NULL), *next; arrival;
+         arrival = next) {
+        next = arrival->next;
+        adopt(websockets, arrival);
     }
 }
 
-// The library may answer before lws_adopt_socket_readbuf returns, so the grant travels as the path
-// of the request, which websockets_adopt wrote and no client did.
-static struct access_grant read_grant(struct lws *socket)
+static struct arrival *take_arrival(struct websockets *websockets, struct lws *socket)
 {
-    char path[16] = "/";
-    lws_hdr_copy(socket, path, sizeof path, WSI_TOKEN_GET_URI);
-    return (struct access_grant){.rights = (uint32_t)strtoul(path + 1, NULL, 10)};
+    struct arrival *arrival = lws_get_opaque_user_data(socket);
+    lws_set_opaque_user_data(socket, NULL);
+    if (arrival)
+        return arrival;
+    arrival = websockets->adopting;
+    websockets->adopting = NULL;
+    return arrival;
+}
+
+// A real client shows its token at once, so a flood of those that have none only pushes out its
+// own.
+static void note_newcomer(struct websockets *websockets, struct client *client)
+{
+    client->turn = websockets->arrival_count++ % NEWCOMER_LIMIT;
+    struct client *earlier = websockets->newcomers[client->turn];
+    websockets->newcomers[client->turn] = client;
+    if (earlier)
+        connection_crowd_out(&earlier->connection);
 }
 
 static void welcome(struct lws *socket, struct client *client)
 {
     struct websockets *websockets = lws_context_user(lws_get_context(socket));
+    struct arrival *arrival = take_arrival(websockets, socket);
     client->websockets = websockets;
     LIST_INSERT_HEAD(&websockets->clients, client, link);
-    connection_open(&client->connection, socket, websockets->hub, read_grant(socket),
+    connection_open(&client->connection, socket, websockets->hub, arrival->grant,
                     (struct session_listener){wake, client});
+    free(arrival);
+    if (client->connection.session)
+        note_newcomer(websockets, client);
 }
 
 static void drop(struct client *client)
 {
+    struct websockets *websockets = client->websockets;
     connection_destroy(&client->connection); // first, so that nothing wakes it again
-    take_woken(client->websockets, client);
+    take_woken(websockets, client);
     LIST_REMOVE(client, link);
+    if (websockets->newcomers[client->turn] == client)
+        websockets->newcomers[client->turn] = NULL;
+}
+
+static void tick(uv_timer_t *timer)
+{
+    struct websockets *websockets = timer->data;
+    double now_s = clock_now_s();
+    for (struct client *client = LIST_FIRST(&websockets->clients); client;
+         client = LIST_NEXT(client, link))
+        connection_tick(&client->connection, now_s, websockets->opening_s);
 }
 
 static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *user, void *data,
@@ -162,6 +211,9 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
     case LWS_CALLBACK_CLOSED:
         if (client && client->connection.socket)
             drop(client);
+        return 0;
+    case LWS_CALLBACK_WSI_DESTROY:
+        free(lws_get_opaque_user_data(socket));
         return 0;
     default:
         return 0;
@@ -191,11 +243,15 @@ static void say_goodbye(struct websockets *websockets)
 static void *serve(void *context)
 {
     struct websockets *websockets = context;
+    uv_timer_init(&websockets->loop, &websockets->ticker);
+    websockets->ticker.data = websockets;
+    uv_timer_start(&websockets->ticker, tick, TICK_MS, TICK_MS);
     for (bool last_turn = false; !last_turn;) {
         uv_run(&websockets->loop, UV_RUN_ONCE);
         last_turn = websockets->stopping;
         adopt_arrivals(websockets);
     }
+    uv_close((uv_handle_t *)&websockets->ticker, NULL);
     say_goodbye(websockets);
     return NULL;
 }
@@ -259,12 +315,13 @@ static bool start_thread(struct websockets *websockets, struct error *err)
                       strerror(status));
 }
 
-struct websockets *websockets_start(struct hub *hub, struct error *err)
+struct websockets *websockets_start(struct hub *hub, double opening_s, struct error *err)
 {
     struct websockets *websockets;
     if (!allocate(websockets, 1, err))
         return NULL;
     websockets->hub = hub;
+    websockets->opening_s = opening_s;
     pthread_mutex_init(&websockets->lock, NULL);
     TAILQ_INIT(&websockets->woken);
     if (create_loop(websockets, err) && create_context(websockets, err)
@@ -329,9 +386,10 @@ bool websockets_adopt(struct websockets *websockets, int socket, const char *key
         return false;
     }
     snprintf(arrival->request, sizeof arrival->request,
-             "GET /%u HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+             "GET / HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
              "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: %s\r\n\r\n",
-             grant.rights, key);
+             key);
+    arrival->grant = grant;
     arrival->next = websockets->arrivals;
     while (!atomic_compare_exchange_weak(&websockets->arrivals, &arrival->next, arrival)) {
     }

@@ -4,8 +4,8 @@
 
 #include "session/session.h"
 
-// NULL on failure.
-struct websockets *websockets_start(struct hub *hub, struct error *err);
+// A socket has `opening_s` to open a view. NULL on failure.
+struct websockets *websockets_start(struct hub *hub, double opening_s, struct error *err);
 
 // Closes every connection, waiting a moment at most for clients to hear of it. Accepts NULL.
 void websockets_stop(struct websockets *websockets);

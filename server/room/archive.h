@@ -41,6 +41,10 @@ bool archive_read(struct archive *archive, struct archive_item first, uint32_t l
 // Visits each room's ARCHIVE_HEAD.
 bool archive_list(struct archive *archive, struct archive_visitor visitor, struct error *err);
 
+// Visits each item whose text contains the word.
+bool archive_search(struct archive *archive, const char *word, struct archive_visitor visitor,
+                    struct error *err);
+
 // Removes the items with the lowest keys, until the rest fit.
 bool archive_trim(struct archive *archive, const char *room, const char *kind, size_t limit_bytes,
                   struct error *err);

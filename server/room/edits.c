@@ -8,11 +8,25 @@ static const uvec2 nominal_size = {1280, 720};
 
 static const char *const viewpoint[] = {"name", "position", "target", "up", "height"};
 
+static const struct access_grant *grant_of(const struct change *change)
+{
+    return change->grant ? change->grant : &change->room->view->grant;
+}
+
+// The size limit is for members' pictures, and not for the nominal one.
+static bool find_grant(struct access_grant *grant, const struct change *change)
+{
+    if (!grant_of_room(grant, change->room, change_peek(change, RECORD_HEAD, 0), change->err))
+        return false;
+    grant->side_limit = 0;
+    return true;
+}
+
 struct fitting change_fitting(const struct change *change)
 {
     const struct rooms *rooms = change->room->rooms;
     uint32_t rights = (uint32_t)whole_in(change_peek(change, RECORD_HEAD, 0), "rights");
-    return (struct fitting){{rooms->catalog, nominal_size, rights, .is_visitor = true},
+    return (struct fitting){{rooms->catalog, nominal_size, rights, .is_visitor = true, .grant = grant_of(change)},
                             rooms->host,
                             .seat_context = change->seat ? change->seat->listener.context : NULL};
 }
@@ -63,7 +77,9 @@ static bool adopt(struct change *change, struct offer *offer, const char *cause)
         return false;
     }
     *view = (struct room_view){whole_in(stored, "seq"), *offer,
-                               .rights = change_fitting(change).terms.rights, .references = 1};
+                               .grant = *grant_of(change), .references = 1};
+    view->grant.rights = change_fitting(change).terms.rights;
+    view->side_limit = (uint32_t)whole_in(json_member(change_peek(change, RECORD_HEAD, 0), "claims"), "maxSize");
     change->view = view;
     change->cause = cause;
     const cJSON *document = view->offer.asked.document;
@@ -163,8 +179,9 @@ bool edit_refresh(struct room *room, struct error *err)
     uint64_t generation = catalog_generation(room->rooms->catalog);
     if (room->view && room->generation == generation)
         return true;
-    struct change change = {room, .err = err};
-    bool ok = settle(&change, room_document(room), false, "assets")
+    struct access_grant grant;
+    struct change change = {room, .err = err, .grant = &grant};
+    bool ok = find_grant(&grant, &change) && settle(&change, room_document(room), false, "assets")
               && (!edit_has_changed(&change)
                   || edit_record(&change, change.view->seq, change.view->patch));
     if (!change_end(&change, ok))
@@ -192,23 +209,41 @@ bool edit_discard(struct change *change)
 
 // ---- Patches ----
 
+// Which scene the maker would see of that view, by its listed name.
+static bool find_first_scene(char scene[ASSET_NAME_BYTES], struct change *change, const cJSON *given,
+                             struct access_grant maker)
+{
+    struct offer_terms terms = {change->room->rooms->catalog, nominal_size, maker.rights,
+                                .is_visitor = true, .grant = &maker};
+    struct offer offer;
+    maker.side_limit = 0;
+    bool ok = offer_patch(&offer, NULL, given, terms, &(struct view_change){0}, change->err)
+              && catalog_listed_name(terms.catalog, ASSET_MODEL, offer_scene(&offer), scene, change->err);
+    offer_destroy(&offer);
+    return ok;
+}
+
 // The scene is written out, so that the room keeps it when another becomes the server's first.
-bool edit_first(struct change *change, const cJSON *given)
+bool edit_first(struct change *change, const cJSON *given, const struct access_grant *maker)
 {
     struct error *err = change->err;
-    struct fitting fitting = change_fitting(change);
     char scene[ASSET_NAME_BYTES];
+    struct access_grant grant;
+    if (!find_first_scene(scene, change, given, *maker)
+        || !put_text(change_open(change, RECORD_HEAD, 0), "scene", scene, err)
+        || !find_grant(&grant, change) || !grant_bring_scene(&grant, change, json_text(given, "scene")))
+        return false;
+    change->grant = &grant;
+    struct fitting fitting = change_fitting(change);
     struct offer offer;
     cJSON *document = json_copy(given, err);
     bool ok =
         document
-        && catalog_listed_name(fitting.terms.catalog, ASSET_MODEL, json_text(given, "scene"), scene,
-                               err)
-        && (json_member(given, "scene") || put_text(document, "scene", scene, err))
+        && (json_text(given, "scene") || put_text(document, "scene", scene, err))
         && fit_patch(&offer, NULL, document, &fitting, err) && adopt(change, &offer, "patch")
-        && put_text(change_open(change, RECORD_HEAD, 0), "scene", scene, err)
         && json_put(change_open(change, RECORD_ASIDE, 0), "setAside", cJSON_CreateArray(), err)
         && note_model_lights(change, &change->view->offer);
+    change->grant = NULL;
     cJSON_Delete(document);
     return ok;
 }
@@ -248,14 +283,22 @@ static bool patch_scene(struct change *change, const cJSON *wanted)
     struct fitting fitting = change_fitting(change);
     const cJSON *patch = json_member(change->request, "view");
     struct offer kept, next;
-    if (!catalog_has(fitting.terms.catalog, ASSET_MODEL, json_text(wanted, "scene"), change->err)
-        || !salvage(&kept, change, wanted, false))
+    if (!salvage(&kept, change, wanted, false))
         return false;
     bool ok = fit_patch(&next, &kept, patch, &fitting, change->err);
     offer_destroy(&kept);
     return ok && adopt(change, &next, "patch")
            && step_record(change, change->view->offer.asked.document,
                           json_text(change->request, "gesture"));
+}
+
+static bool bring_scene(struct change *change, const cJSON *wanted)
+{
+    struct access_grant grant = change->room->view->grant;
+    change->grant = &grant;
+    bool ok = grant_bring_scene(&grant, change, json_text(wanted, "scene")) && patch_scene(change, wanted);
+    change->grant = NULL;
+    return ok;
 }
 
 static bool apply(struct change *change, const cJSON *patch, const char *cause)
@@ -289,7 +332,7 @@ static bool patch_towards(struct change *change, const cJSON *wanted, const cJSO
     if (!difference->child)
         return true;
     if (json_member(difference, "scene"))
-        return patch_scene(change, wanted);
+        return bring_scene(change, wanted);
     if (moves_viewpoint(room_document(change->room), wanted, change->err))
         return take_the_camera(change) && apply(change, patch, "patch")
                && (is_camera_alone || record_step_in_place(change, gesture));
@@ -305,7 +348,7 @@ bool edit_patch(struct change *change)
     struct view wanted;
     struct view_change effect;
     if (!edit_check_unlocked(change)
-        || !view_patch(&wanted, &current->offer.asked, patch, current->rights, &effect,
+        || !view_patch(&wanted, &current->offer.asked, patch, current->grant.rights, &effect,
                        change->err))
         return false;
     cJSON *difference = delta_between(current->offer.asked.document, wanted.document, change->err);

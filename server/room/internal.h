@@ -51,8 +51,10 @@ struct seat {
     struct room *room;
     struct seat *next;
     struct seat_listener listener;
+    const struct access_grant *own_grant;
     uint64_t member;
     enum role role;
+    bool is_by_token; // and not by an invitation
     bool is_out;  // no longer in the room's list
     bool is_deaf; // it is sent nothing
     bool has_new_steps;
@@ -85,6 +87,21 @@ const cJSON *room_record(const struct room *room, enum record_kind kind, uint64_
 bool room_is_trusted(const struct room *room);
 size_t room_allowance(const struct room *room, size_t visitors_bytes);
 
+// ---- census.c ----
+
+// Who a room counts against.
+struct hash census_maker(const struct access_grant *grant);
+
+// For a visitor's new room with that head. With rooms.making.
+bool census_make_space(struct rooms *rooms, const cJSON *head, struct error *err);
+
+// ---- office.c: with the room's turn ----
+
+bool upload_is_named(const struct record *upload, enum asset_kind kind, const char *name);
+
+// Whether the version in service is one that the room uploaded.
+bool room_owns_upload(const struct room *room, enum asset_kind kind, const char *name);
+
 // ---- change.c ----
 
 // Begin with {room, seat, request, err} and the room's turn, and end with change_end.
@@ -99,6 +116,7 @@ struct change {
         struct record record; // with no JSON, it is removed
     } * entries;
     size_t entry_count;
+    const struct access_grant *grant; // for the next view; or NULL, for that of the last
     struct room_view *view; // the next, or NULL; without a patch it is no edit
     const char *cause;      // of that
     const char *dismissal;  // the reason that a removed member is given
@@ -135,6 +153,21 @@ bool change_sign(const struct change *change, cJSON *record);
 
 // If `ok`, commits it. Frees all but the answer, which is deleted only on failure.
 bool change_end(struct change *change, bool ok);
+
+// ---- grants.c: with the room's turn ----
+
+bool grant_of_maker(struct access_grant *grant, const cJSON *head, struct error *err);
+bool grant_of_room(struct access_grant *grant, const struct room *room, const cJSON *head,
+                   struct error *err);
+
+// Replaces a caller's own grant.
+bool grant_for_member(struct access_grant *grant, const struct room *room, enum role role,
+                      struct error *err);
+
+// Adds the scene, which may be NULL, to the room's grant and to its head, if the author may.
+bool grant_bring_scene(struct access_grant *grant, struct change *change, const char *scene);
+
+bool seat_handles_files(const struct seat *seat);
 
 // ---- seats.c: with the room's lock ----
 
@@ -188,7 +221,7 @@ bool edit_towards(struct change *change, const cJSON *document, const char *caus
 bool edit_has_changed(const struct change *change);
 
 // The view of a new room.
-bool edit_first(struct change *change, const cJSON *document);
+bool edit_first(struct change *change, const cJSON *document, const struct access_grant *maker);
 
 // Matches the view to the catalog, if that has changed. With the room's turn.
 bool edit_refresh(struct room *room, struct error *err);
@@ -227,12 +260,22 @@ struct member_secret {
 bool invitation_make(struct change *change, cJSON *invitation, const char *role, const char *label);
 
 // Finds or makes the member that the `room` of an `open` asks for.
-bool member_admit(struct change *change, uint64_t *member, struct member_secret *secret);
+bool member_admit(struct change *change, const struct access_grant *own, uint64_t *member,
+                  struct member_secret *secret);
+
+// Whether the grant admits to the room in that role, with no invitation.
+bool member_check_token(const struct room *room, const struct access_grant *own, enum role role,
+                        struct error *err);
 
 bool member_is_presenting(const struct seat *seat);
 
 // With either of the room's locks. NULL on failure.
 const struct record *member_find(const struct room *room, const char *secret, struct error *err);
+
+static inline bool member_is_by_token(const cJSON *member)
+{
+    return !json_member(member, "invitation");
+}
 
 // ---- keepsakes.c ----
 

@@ -118,33 +118,51 @@ static bool make_room_for(struct change *change, enum role role)
                   : fail_as(change->err, ERROR_LIMIT, "the room has %d members", MEMBER_LIMIT);
 }
 
-static bool add_member(struct change *change, uint64_t *id, struct member_secret *secret)
+bool member_check_token(const struct room *room, const struct access_grant *own, enum role role,
+                        struct error *err)
+{
+    const char *given = access_room_role(own, room->id.text);
+    return (given && role_named(given) >= role)
+           || access_refuse(own, err, "keep a place in this room that a token gave");
+}
+
+static bool add_member(struct change *change, const struct access_grant *own, uint64_t *id,
+                       struct member_secret *secret)
 {
     struct error *err = change->err;
     const struct room *room = change->room;
     const char *key = json_text(change->request, "key");
-    if (!key || !json_text(change->request, "name"))
+    const char *role = access_room_role(own, room->id.text);
+    if (!json_text(change->request, "name"))
         return fail(err, "room: needs \"key\" and \"name\", or else \"member\"");
-    const struct record *invitation = find_by_secret(&room->records[RECORD_INVITATION], key);
-    if (!invitation || !flag_in(invitation->json, "open"))
+    if (!key && !role)
+        return access_refuse(own, err, "join this room without a \"key\"");
+    const struct record *invitation =
+        key ? find_by_secret(&room->records[RECORD_INVITATION], key) : NULL;
+    if (invitation)
+        role = json_text(invitation->json, "role");
+    if (key && (!invitation || !flag_in(invitation->json, "open")))
         return fail_as(err, ERROR_FORBIDDEN,
                        "the link is wrong, or no longer admits anyone; ask an owner for another");
     snprintf(secret->text, sizeof secret->text, "%s.%s", room->id.text, hash_random().text);
     change->is_momentous = true;
     cJSON *member = change_add(change, RECORD_MEMBER, NULL, id);
-    return member && make_room_for(change, role_in(invitation->json))
+    return member && make_room_for(change, role_named(role))
            && put_text(member, "color", choose_color(room), err)
-           && put_text(member, "role", json_text(invitation->json, "role"), err)
-           && put_id(member, "invitation", invitation->key, err)
+           && put_text(member, "role", role, err)
+           && (!invitation || put_id(member, "invitation", invitation->key, err))
            && put_text(member, "secret", hash_of(secret->text).text, err);
 }
 
-bool member_admit(struct change *change, uint64_t *id, struct member_secret *secret)
+bool member_admit(struct change *change, const struct access_grant *own, uint64_t *id, struct member_secret *secret)
 {
     struct error *err = change->err;
     const char *given = json_text(change->request, "member");
     const struct record *known = given ? member_find(change->room, given, err) : NULL;
-    if (given ? !known : !add_member(change, id, secret))
+    if (given ? !known : !add_member(change, own, id, secret))
+        return false;
+    if (known && member_is_by_token(known->json)
+        && !member_check_token(change->room, own, role_in(known->json), err))
         return false;
     if (known) {
         *id = known->key;
@@ -170,7 +188,7 @@ bool member_eject(struct change *change)
         return fail(change->err, "you cannot eject yourself");
     change->dismissal = "ejected";
     return remove_member(change, member->key)
-           && (flag_in(change->request, "keepLink")
+           && (flag_in(change->request, "keepLink") || member_is_by_token(member->json)
                || put_flag(
                    change_open(change, RECORD_INVITATION, id_in(member->json, "invitation")),
                    "open", false, change->err));

@@ -7,69 +7,22 @@
 
 enum { HISTORY_PAGE = 100 };
 
-// How long a visitor's room is safe from being deleted for a new one.
-static const uint64_t unjoined_ms = 3600 * 1000ull, unused_ms = 30 * 24 * 3600 * 1000ull;
-
 // ---- Making ----
 
-struct census {
-    size_t visitor_count;
-    struct hash oldest;
-    uint64_t safe_until_ms; // the least of all
-    cJSON *list;            // or NULL
-};
-
-static bool count_room(void *context, struct archive_item item, struct error *err)
-{
-    struct census *census = context;
-    cJSON *head = cJSON_Parse(item.text);
-    uint64_t used_ms = whole_in(head, "used");
-    uint64_t safe_until_ms = used_ms ? used_ms + unused_ms : whole_in(head, "made") + unjoined_ms;
-    bool is_visitors = head && !flag_in(head, "trusted");
-    census->visitor_count += is_visitors;
-    if (is_visitors && safe_until_ms < census->safe_until_ms
-        && hash_parse(&census->oldest, item.room))
-        census->safe_until_ms = safe_until_ms;
-    cJSON *entry = census->list ? json_put(census->list, NULL, cJSON_CreateObject(), err) : NULL;
-    bool ok = !census->list
-              || (put_text(entry, "id", item.room, err)
-                  && put_text(entry, "name", json_text(head, "name"), err));
-    cJSON_Delete(head);
-    return ok;
-}
-
-static bool take_census(struct census *census, struct rooms *rooms, struct error *err)
-{
-    census->safe_until_ms = UINT64_MAX;
-    return archive_list(rooms->archive, (struct archive_visitor){count_room, census}, err);
-}
-
-static bool make_space(struct rooms *rooms, struct error *err)
-{
-    struct census census = {0};
-    if (!take_census(&census, rooms, err))
-        return false;
-    if (census.visitor_count < VISITOR_ROOM_LIMIT)
-        return true;
-    struct room_caller manager = {.grant = {.manages = true}};
-    return census.safe_until_ms < time_now_ms()
-               ? rooms_delete(rooms, census.oldest.text, manager, err)
-               : fail_as(err, ERROR_LIMIT,
-                         "the server has %d rooms that visitors made; an owner can delete one, "
-                         "and the operator can make more",
-                         VISITOR_ROOM_LIMIT);
-}
-
-static bool draft_room(struct change *change, struct access_grant maker)
+static bool draft_room(struct change *change, const struct access_grant *maker)
 {
     struct error *err = change->err;
     const char *name = json_text(change->request, "name");
     cJSON *head = change_open(change, RECORD_HEAD, 0);
     uint64_t id;
-    return put_whole(head, "rights", maker.rights, err)
-           && put_flag(head, "trusted", maker.manages, err)
+    cJSON *claims = head ? access_write_claims(maker, err) : NULL;
+    return claims && json_put(head, "claims", claims, err)
+           && put_whole(head, "rights", maker->rights, err)
+           && put_flag(head, "trusted", maker->manages, err)
+           && put_flag(head, "isStrangers", maker->proof == PROOF_NONE, err)
+           && put_text(head, "maker", census_maker(maker).text, err)
            && put_whole(head, "made", time_now_ms(), err)
-           && edit_first(change, json_member(change->request, "view"))
+           && edit_first(change, json_member(change->request, "view"), maker)
            && put_text(head, "name", name ? name : json_text(head, "scene"), err)
            && put_text(change_answer(change), "id", change->room->id.text, err)
            && invitation_make(change, change_add(change, RECORD_INVITATION, NULL, &id), "owner",
@@ -86,19 +39,61 @@ cJSON *rooms_make(struct rooms *rooms, struct access_grant maker, const cJSON *r
     if (!parameters_check(request, "the body", parameters, NULL, err)
         || !(change.room = room_begin(rooms, err)))
         return NULL;
-    bool ok = draft_room(&change, maker);
+    bool is_counted = quota_take(&maker.client, QUOTA_ROOMS, 1, err);
+    bool ok = is_counted && draft_room(&change, &maker);
+    const cJSON *head = change_peek(&change, RECORD_HEAD, 0);
     pthread_mutex_lock(&rooms->making);
-    change_end(&change, ok && (maker.manages || make_space(rooms, err)));
+    ok = change_end(&change, ok && (maker.manages || census_make_space(rooms, head, err)));
     pthread_mutex_unlock(&rooms->making);
+    if (is_counted && !ok)
+        quota_return(&maker.client, QUOTA_ROOMS, 1);
     room_release(change.room);
     return change.answer;
 }
 
+// ---- All rooms ----
+
+static bool list_room(void *list, struct archive_item item, struct error *err)
+{
+    cJSON *head = cJSON_Parse(item.text), *entry = json_put(list, NULL, cJSON_CreateObject(), err);
+    bool ok = put_text(entry, "id", item.room, err)
+              && put_text(entry, "name", json_text(head, "name"), err)
+              && put_text(entry, "scene", json_text(head, "scene"), err)
+              && put_whole(entry, "made", whole_in(head, "made"), err)
+              && put_whole(entry, "used", whole_in(head, "used"), err)
+              && put_text(entry, "maker", flag_in(head, "trusted") ? "operator" : json_text(head, "maker"), err);
+    cJSON_Delete(head);
+    return ok;
+}
+
 cJSON *rooms_list(struct rooms *rooms, struct error *err)
 {
-    cJSON *answer = cJSON_CreateObject();
-    struct census census = {.list = json_put(answer, "rooms", cJSON_CreateArray(), err)};
-    return json_kept_if(census.list && take_census(&census, rooms, err), answer);
+    cJSON *answer = cJSON_CreateObject(), *list = json_put(answer, "rooms", cJSON_CreateArray(), err);
+    return json_kept_if(
+        list && archive_list(rooms->archive, (struct archive_visitor){list_room, list}, err), answer);
+}
+
+struct search {
+    void (*visit)(void *context, const char *text);
+    void *context;
+};
+
+static bool pass_mention(void *context, struct archive_item item,
+                         struct error *err __attribute__((unused)))
+{
+    const struct search *search = context;
+    if (strcmp(item.kind, record_forms[RECORD_HISTORY].name) != 0)
+        search->visit(search->context, item.text);
+    return true;
+}
+
+bool rooms_find_mentions(struct rooms *rooms, const char *word,
+                         void (*visit)(void *context, const char *text), void *context,
+                         struct error *err)
+{
+    return archive_search(rooms->archive, word,
+                          (struct archive_visitor){pass_mention, &(struct search){visit, context}},
+                          err);
 }
 
 // ---- Visits ----
@@ -112,13 +107,19 @@ static bool identify(struct visit *visit, struct room_caller caller, struct erro
 {
     if (!room_record(visit->room, RECORD_HEAD, 0))
         return room_fail_to_find(err);
-    visit->role = ROLE_OWNER;
-    if (!caller.secret)
-        return caller.grant.manages
-               || fail_as(err, ERROR_FORBIDDEN, "give your secret in the header Pathcast-Member");
+    if (!caller.secret) {
+        const char *role = access_room_role(&caller.grant, visit->room->id.text);
+        visit->role = caller.grant.manages ? ROLE_OWNER : role_named(role);
+        return caller.grant.manages || role
+               || access_refuse(&caller.grant, err,
+                                "use this room without a secret in the header Pathcast-Member");
+    }
     const struct record *member = member_find(visit->room, caller.secret, err);
     visit->role = member ? role_in(member->json) : ROLE_VIEWER;
-    return member != NULL;
+    // A member's grant has been through here already.
+    return member
+           && (!member_is_by_token(member->json) || caller.grant.proof == PROOF_MEMBER
+               || member_check_token(visit->room, &caller.grant, visit->role, err));
 }
 
 // On success the visit has the room's turn, until visit_end.
@@ -200,17 +201,32 @@ bool rooms_delete(struct rooms *rooms, const char *id, struct room_caller caller
                                     && room_erase(visit.room, err));
 }
 
+static bool begin_by_secret(struct visit *visit, struct rooms *rooms, struct room_caller caller,
+                            struct error *err)
+{
+    struct hash id;
+    snprintf(id.text, sizeof id.text, "%.*s", HASH_DIGITS, caller.secret);
+    if (visit_begin(visit, rooms, id.text, caller, err))
+        return true;
+    err->code = err->code == ERROR_NOT_FOUND ? ERROR_FORBIDDEN : err->code;
+    return false;
+}
+
+bool rooms_admit_member(struct rooms *rooms, const char *secret, struct access_grant *grant,
+                        struct error *err)
+{
+    struct visit visit;
+    return begin_by_secret(&visit, rooms, (struct room_caller){*grant, secret}, err)
+           && visit_end(&visit, grant_for_member(grant, visit.room, visit.role, err));
+}
+
 // ---- Files ----
 
 static bool begin_with_files(struct visit *visit, struct rooms *rooms, const char *secret,
                              struct error *err)
 {
-    struct hash id;
-    snprintf(id.text, sizeof id.text, "%.*s", HASH_DIGITS, secret);
-    if (!visit_begin(visit, rooms, id.text, (struct room_caller){.secret = secret}, err)) {
-        err->code = err->code == ERROR_NOT_FOUND ? ERROR_FORBIDDEN : err->code;
+    if (!begin_by_secret(visit, rooms, (struct room_caller){{.proof = PROOF_MEMBER}, secret}, err))
         return false;
-    }
     return (role_check(visit->role, ROLE_EDITOR, "uploading and exporting", err)
             && (room_is_trusted(visit->room)
                 || fail_as(err, ERROR_FORBIDDEN,
@@ -229,14 +245,26 @@ static bool is_text(const cJSON *record, const char *key, const char *text)
     return json_text(record, key) && strcmp(json_text(record, key), text) == 0;
 }
 
+bool upload_is_named(const struct record *upload, enum asset_kind kind, const char *name)
+{
+    return name && is_text(upload->json, "kind", catalog_noun(kind)) && is_text(upload->json, "name", name);
+}
+
 static const struct record *find_upload(const struct room *room, enum asset_kind kind,
                                         const char *name)
 {
     RECORDS_EACH (upload, &room->records[RECORD_UPLOAD])
-        if (is_text(upload->json, "kind", catalog_noun(kind))
-            && is_text(upload->json, "name", name))
+        if (upload_is_named(upload, kind, name))
             return upload;
     return NULL;
+}
+
+bool room_owns_upload(const struct room *room, enum asset_kind kind, const char *name)
+{
+    const struct record *upload = find_upload(room, kind, name);
+    struct hash newest;
+    return upload && catalog_hash(room->rooms->catalog, kind, name, &newest, &(struct error){0})
+           && is_text(upload->json, "hash", newest.text);
 }
 
 // An asset is the whole server's, so one room must not replace what a shop or another room shows.
@@ -246,13 +274,14 @@ static bool check_name(const struct room *room, enum asset_kind kind, const char
     struct catalog *catalog = room->rooms->catalog;
     const struct record *upload = find_upload(room, kind, name);
     size_t limit = record_forms[RECORD_UPLOAD].count_limit;
-    struct hash newest;
+    struct access_grant maker;
+    if (!grant_of_maker(&maker, room_record(room, RECORD_HEAD, 0), err))
+        return false;
     if (!upload && room->records[RECORD_UPLOAD].count >= limit)
         return fail_as(err, ERROR_LIMIT, "a room may upload under at most %zu names", limit);
-    return (kind == ASSET_MODEL && is_text(room_record(room, RECORD_HEAD, 0), "scene", name))
-           || (!catalog_has(catalog, kind, name, err) && err->code == ERROR_NOT_FOUND)
-           || (upload && catalog_hash(catalog, kind, name, &newest, err)
-               && is_text(upload->json, "hash", newest.text))
+    return (access_names_have(kind == ASSET_MODEL ? &maker.scenes : &maker.assets, name)
+            && ((!catalog_has(catalog, kind, name, err) && err->code == ERROR_NOT_FOUND)
+                || room_owns_upload(room, kind, name)))
            || fail_as(err, ERROR_FORBIDDEN,
                       "the %s \"%.200s\" is not this room's; upload it under another name",
                       catalog_noun(kind), name);

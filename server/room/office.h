@@ -4,7 +4,11 @@
 
 #include "room/room.h"
 
-enum { VISITOR_ROOM_LIMIT = 256 };
+enum {
+    VISITOR_ROOM_LIMIT = 1024, // made with tokens
+    MAKER_ROOM_LIMIT = 64,     // of those, by one holder
+    STRANGER_ROOM_LIMIT = 256, // made without
+};
 
 // In rising order.
 enum role { ROLE_VIEWER, ROLE_EDITOR, ROLE_OWNER };
@@ -29,6 +33,15 @@ cJSON *rooms_invite(struct rooms *rooms, const char *id, struct room_caller call
                     const cJSON *request, struct error *err);
 bool rooms_delete(struct rooms *rooms, const char *id, struct room_caller caller,
                   struct error *err);
+
+// Replaces the caller's own grant with what the room gives the member who has that secret.
+bool rooms_admit_member(struct rooms *rooms, const char *secret, struct access_grant *grant,
+                        struct error *err);
+
+// Visits the JSON of each record, of any room, that contains the word. History does not count.
+bool rooms_find_mentions(struct rooms *rooms, const char *word,
+                         void (*visit)(void *context, const char *text), void *context,
+                         struct error *err);
 
 // Whether the secret is that of a member who handles files.
 bool rooms_permit_files(struct rooms *rooms, const char *secret, struct error *err);

@@ -17,10 +17,15 @@ static size_t role_index(const char *name)
     return index;
 }
 
+enum role role_named(const char *name)
+{
+    size_t index = role_index(name);
+    return index < COUNT_OF(role_names) ? (enum role)index : ROLE_VIEWER;
+}
+
 enum role role_in(const cJSON *object)
 {
-    size_t index = role_index(json_text(object, "role"));
-    return index < COUNT_OF(role_names) ? (enum role)index : ROLE_VIEWER;
+    return role_named(json_text(object, "role"));
 }
 
 bool role_check(enum role role, enum role least, const char *deed, struct error *err)

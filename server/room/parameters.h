@@ -33,6 +33,7 @@ bool parameters_check(const cJSON *object, const char *subject, const struct par
 
 // The `role` of a checked request or of a record.
 enum role role_in(const cJSON *object);
+enum role role_named(const char *name);
 
 // Fails with ERROR_FORBIDDEN, saying who may do the deed.
 bool role_check(enum role role, enum role least, const char *deed, struct error *err);

@@ -6,10 +6,11 @@
 
 // Where no key is named, there is one record, under 0. Fields in brackets are never sent.
 enum record_kind {
-    RECORD_HEAD,       // name, locked, [presenter, rights, trusted, scene, nextId, made, used]
+    RECORD_HEAD,       // name, locked, [presenter, rights, trusted, scene, nextId, made, used,
+                       // claims, scenes, maker, isStrangers]
     RECORD_VIEW,       // [seq, view]
     RECORD_ASIDE,      // setAside, [modelLights, heldFor]
-    RECORD_MEMBER,     // by id: name, color, role, invitation, [secret, serial, used]
+    RECORD_MEMBER,     // by id: name, color, role, invitation if any, [secret, serial, used]
     RECORD_INVITATION, // by id: role, label, open, time, [secret]
     RECORD_SNAPSHOT,   // by id: name, view, seq, author, authorName, time, [asked]
     RECORD_NOTE,       // by id: as a snapshot, with text, position, aspect and resolved for name

@@ -23,7 +23,8 @@ struct room_view {
     struct offer offer; // `asked` is the shared view. It was resolved at an arbitrary size
     cJSON *patch; // from the view of seq - 1, or NULL if that is not known; {} when only the assets
                   // have changed
-    uint32_t rights; // the room's maker's: for offer_terms, and for overlays
+    struct access_grant grant; // what bounds it and its overlays, but for their size
+    uint32_t side_limit;       // of members' pictures, or 0
     atomic_uint references;
 };
 
@@ -61,15 +62,23 @@ struct seat_listener {
     void (*dismiss)(void *context);
 };
 
-// Takes the `room` of an `open`, and sends the `room` message. Waits. NULL on failure.
-struct seat *room_join(struct rooms *rooms, const cJSON *request, struct seat_listener listener,
-                       struct error *err);
+// Takes the `room` of an `open`, and sends the `room` message. Waits. NULL on failure. The seat
+// borrows the caller's own grant, which may change between the calls that wait.
+struct seat *room_join(struct rooms *rooms, const cJSON *request, const struct access_grant *own,
+                       struct seat_listener listener, struct error *err);
 // Never waits, but no other call for the seat may be in progress. The listener is not called
 // afterwards. Accepts NULL.
 void room_leave(struct seat *seat);
 
 // The same for all of a room's seats, for as long as it has any.
 struct room *seat_room(const struct seat *seat);
+struct hash seat_room_id(const struct seat *seat); // under any lock
+
+// What the room gives the member. Never waits.
+void seat_grant(struct seat *seat, struct access_grant *grant);
+
+// After the member's own grant has changed: whether that still allows the seat. Never waits.
+bool seat_check_grant(const struct seat *seat, struct error *err);
 
 // The newest view, for room_view_release. Never waits.
 const struct room_view *seat_view(struct seat *seat);

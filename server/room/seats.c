@@ -153,8 +153,7 @@ static cJSON *describe_welcome(const struct seat *seat, const char *secret, stru
                             && put_text(you, "secret", secret, err)
                             && put_whole(you, "serial", whole_in(member, "serial"), err)
                             && steps_describe(you, room, seat->member, err)
-                            && put_flag(you, "handlesFiles",
-                                        room_is_trusted(room) && seat->role >= ROLE_EDITOR, err),
+                            && put_flag(you, "handlesFiles", seat_handles_files(seat), err),
                         welcome);
 }
 
@@ -198,11 +197,13 @@ static bool take_seat(struct seat *seat, const cJSON *request, struct error *err
     struct change change = {room, NULL, request, .err = err};
     struct member_secret secret;
     bool ok = (room_record(room, RECORD_HEAD, 0) || room_fail_to_find(err))
-              && member_admit(&change, &seat->member, &secret)
+              && member_admit(&change, seat->own_grant, &seat->member, &secret)
               && check_seat_count(room, seat->member, err) && edit_refresh(room, err);
     if (!change_end(&change, ok))
         return false;
-    seat->role = role_in(room_record(room, RECORD_MEMBER, seat->member));
+    const cJSON *member = room_record(room, RECORD_MEMBER, seat->member);
+    seat->role = role_in(member);
+    seat->is_by_token = member_is_by_token(member);
     sit_down(seat, secret.text);
     return true;
 }
@@ -214,7 +215,7 @@ static void seat_destroy(struct seat *seat)
     free(seat);
 }
 
-struct seat *room_join(struct rooms *rooms, const cJSON *request, struct seat_listener listener,
+struct seat *room_join(struct rooms *rooms, const cJSON *request, const struct access_grant *own, struct seat_listener listener,
                        struct error *err)
 {
     static const struct parameter parameters[] = {{"id", PARAMETER_STRING, REQUIRED},
@@ -225,7 +226,7 @@ struct seat *room_join(struct rooms *rooms, const cJSON *request, struct seat_li
     struct seat *seat;
     if (!parameters_check(request, "room", parameters, NULL, err) || !allocate(seat, 1, err))
         return NULL;
-    *seat = (struct seat){room_acquire(rooms, json_text(request, "id"), err), .listener = listener,
+    *seat = (struct seat){room_acquire(rooms, json_text(request, "id"), err), .listener = listener, .own_grant = own,
                           .report = REPORT_FOLLOWING, .told_report = REPORT_FOLLOWING};
     bool ok = seat->room && (seat->signals = json_copy(NULL, err));
     if (ok) {
@@ -255,6 +256,16 @@ void room_leave(struct seat *seat)
 struct room *seat_room(const struct seat *seat)
 {
     return seat->room;
+}
+
+struct hash seat_room_id(const struct seat *seat)
+{
+    return seat->room->id;
+}
+
+bool seat_check_grant(const struct seat *seat, struct error *err)
+{
+    return !seat->is_by_token || member_check_token(seat->room, seat->own_grant, seat->role, err);
 }
 
 const struct room_view *seat_view(struct seat *seat)

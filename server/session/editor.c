@@ -22,9 +22,34 @@ static bool pick(struct session *session, const struct request *request, struct 
     struct shot *shot = aim(at, session, request, err);
     cJSON *described = shot && shot_pick(shot, at, &hit, err) ? pick_describe(&hit, err) : NULL;
     shot_release(shot);
+    struct access_grant grant;
+    pass_grant(&grant, session, session->seat);
+    access_trim_hit(&grant, described);
     if (described)
         session_send(session, message_picked(&request->id, described));
     return described != NULL;
+}
+
+static bool check_open_view(struct session *session, const struct access_grant *grant, struct error *err)
+{
+    if (!access_check_size(grant, session->size.x, session->size.y, err))
+        return false;
+    if (session->seat)
+        return seat_check_grant(session->seat, err);
+    pthread_mutex_lock(&session->party->lock);
+    bool ok = party_change_grant(session->party, session, err);
+    pthread_mutex_unlock(&session->party->lock);
+    return ok;
+}
+
+static bool renew(struct session *session, const struct request *request, struct error *err)
+{
+    struct access_grant grant;
+    pass_grant(&grant, session, session->seat);
+    if (session->size.y && !check_open_view(session, &grant, err))
+        return false;
+    session_send(session, message_renewed(&request->id, access_describe(&grant, err)));
+    return true;
 }
 
 static bool needs_room(const struct request *request)
@@ -56,6 +81,8 @@ static bool carry_out(struct session *session, const struct request *request, st
     }
     if (request->type == REQUEST_REFRESH && !session->seat)
         return true;
+    if (request->type == REQUEST_TOKEN)
+        return renew(session, request, err);
     if (request->type != REQUEST_OPEN && !session->size.y)
         return fail(err, "no view is open: send \"open\" first");
     if (request->type == REQUEST_PICK)
@@ -71,8 +98,8 @@ static void answer(struct session *session, const struct request *request)
 {
     struct error err;
     session->request = request;
-    if (!carry_out(session, request, &err))
-        session_send(session, message_error(&request->id, &err));
+    if (!pass_carry_out(session, request, carry_out, &err))
+        session_send(session, message_refusal(&request->id, &err, request->retry_after_ms));
     session->request = NULL;
 }
 

@@ -21,7 +21,7 @@ static void warm_up(void *context)
     struct error err;
     struct offer offer;
     struct view_change change;
-    struct offer_terms terms = hub_terms(hub, (struct access_grant){0}, (uvec2){64, 64});
+    struct offer_terms terms = hub_terms(hub, NULL, (uvec2){64, 64});
     struct shot *shot = offer_patch(&offer, NULL, NULL, terms, &change, &err)
                             ? shot_create(station->renderer, &offer.shown, terms.size, &err)
                             : NULL;
@@ -109,9 +109,9 @@ static uint64_t renderer_version(void)
     return hash;
 }
 
-struct offer_terms hub_terms(const struct hub *hub, struct access_grant grant, uvec2 size)
+struct offer_terms hub_terms(const struct hub *hub, const struct access_grant *grant, uvec2 size)
 {
-    return (struct offer_terms){hub->catalog, size, grant.rights, .is_visitor = true};
+    return (struct offer_terms){hub->catalog, size, grant ? grant->rights : RIGHTS_ALL, .is_visitor = true, .grant = grant};
 }
 
 uint64_t hub_scene_key(const char *listed_name)
@@ -150,6 +150,8 @@ struct hub *hub_create(struct renderer *const *renderers, size_t renderer_count,
         return NULL;
     hub->catalog = catalog;
     hub->options = options;
+    if (!options.requests_per_s)
+        hub->options.requests_per_s = SESSION_REQUESTS_PER_S;
     hub->version = renderer_version();
     hub->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     hub->station_count = renderer_count;

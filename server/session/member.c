@@ -56,9 +56,7 @@ static void dismiss(void *context)
 {
     struct session *session = context;
     pthread_mutex_lock(&session->hub->lock);
-    session->dismissed = true;
-    session_post(session, NULL); // wakes its owner
-    party_wake(session->party);
+    session_end(session, ENDING_LEFT, NULL, NULL);
     pthread_mutex_unlock(&session->hub->lock);
 }
 
@@ -70,6 +68,10 @@ static bool move(struct motion motion, struct error *err)
     struct session *session = motion.author;
     struct hub *hub = session->hub;
     struct room *room = seat_room(motion.seat);
+    struct access_grant grant;
+    seat_grant(motion.seat, &grant);
+    if (!access_check_size(&grant, motion.size.x, motion.size.y, err))
+        return false;
     pthread_mutex_lock(&hub->lock);
     bool is_private = motion.overlay || session->pacer.options.full_size;
     bool ok = party_claim(session, room, motion.size, is_private, err);
@@ -99,7 +101,7 @@ bool member_join(struct session *session, const struct request *request, struct 
 {
     if (!session->hub->rooms)
         return fail_as(err, ERROR_NOT_FOUND, "this server has no rooms");
-    struct seat *seat = room_join(session->hub->rooms, request->room,
+    struct seat *seat = room_join(session->hub->rooms, request->room, &session->grant,
                                   (struct seat_listener){session, pass_on, dismiss}, err);
     if (seat && move((struct motion){session, request, request->size, .seat = seat}, err))
         return true;

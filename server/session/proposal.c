@@ -17,6 +17,7 @@ struct proposal {
     bool is_restarted;
     struct shot *shot; // NULL if the picture stays as it is
     char *hotspots;    // of that shot, as JSON; or NULL
+    cJSON *access;     // for an `opened`
 };
 
 static enum request_type type_of(const struct proposal *proposal)
@@ -59,7 +60,7 @@ static struct offer_terms terms_of(const struct proposal *proposal)
 {
     const struct draft *draft = &proposal->draft;
     struct offer_terms terms =
-        hub_terms(proposal->party->station->hub, draft->grant, draft->format.narrowest);
+        hub_terms(proposal->party->station->hub, &draft->grant, draft->format.narrowest);
     terms.listener = progress_listener(proposal->motion.author);
     return terms;
 }
@@ -80,10 +81,11 @@ static bool offer_room_view(struct proposal *proposal, struct error *err)
     struct draft *draft = &proposal->draft;
     const struct draft *current = &proposal->party->draft;
     const cJSON *overlay = proposal->motion.author ? proposal->motion.overlay : current->overlay;
-    draft->grant = (struct access_grant){.rights = proposal->room_view->rights};
+    draft->grant = proposal->room_view->grant;
     draft->room_seq = proposal->room_view->seq;
     struct offer_terms terms = terms_of(proposal);
     terms.is_visitor = false; // the room has judged it
+    terms.grant = NULL;
     if (!offer_patch(&draft->offer, &(struct offer){.fit = current->offer.fit},
                      proposal->room_view->offer.asked.document, terms, &proposal->change, err))
         return false;
@@ -242,6 +244,8 @@ static struct answer answer_of(const struct proposal *proposal, const struct ses
         .final_samples = party->station->final_samples,
         .device_name = party->station->device.device_name,
         .on_cpu = party->station->device.on_cpu,
+        .requests_per_s = session->hub->options.requests_per_s,
+        .access = proposal->access,
     };
 }
 
@@ -306,14 +310,15 @@ static void commit(struct proposal *proposal)
 {
     struct party *party = proposal->party;
     struct draft replaced = party->draft;
-    party->draft = proposal->draft;
-    proposal->draft = replaced;
+    const struct draft *next = &proposal->draft;
     bool is_announced = !party->room
                         || (replaced.offer.shown.document
-                            && (replaced.scene_key != party->draft.scene_key
+                            && (replaced.scene_key != next->scene_key
                                 || !is_same_json(offer_options(&replaced.offer),
-                                                 offer_options(&party->draft.offer))));
+                                                 offer_options(&next->offer))));
     pthread_mutex_lock(&party->station->hub->lock);
+    party->draft = *next;
+    proposal->draft = replaced;
     publish(proposal, is_announced);
     pthread_mutex_unlock(&party->station->hub->lock);
 }
@@ -328,11 +333,20 @@ static struct proposal begin(struct party *party, struct motion motion)
         party_format(party, motion.author, motion.size), .has_failed = party->failed};
 }
 
+static bool describe_access(struct proposal *proposal, struct error *err)
+{
+    if (type_of(proposal) != REQUEST_OPEN)
+        return true;
+    struct access_grant grant;
+    pass_grant(&grant, proposal->motion.author, proposal->motion.seat);
+    return (proposal->access = access_describe(&grant, err)) != NULL;
+}
+
 // A patch that the room has stored is applied, though this party cannot show it.
 static bool carry(struct proposal *proposal, struct error *err)
 {
     struct party *party = proposal->party;
-    bool ok = propose(proposal, err);
+    bool ok = propose(proposal, err) && describe_access(proposal, err);
     if (ok) {
         commit(proposal);
     } else if (type_of(proposal) == REQUEST_REFRESH
@@ -345,6 +359,7 @@ static bool carry(struct proposal *proposal, struct error *err)
         ok = true;
     }
     discard(proposal);
+    cJSON_Delete(proposal->access);
     room_view_release(proposal->room_view);
     return ok;
 }
@@ -356,6 +371,23 @@ bool party_carry(struct party *party, struct motion motion, struct error *err)
     struct proposal proposal = begin(party, motion);
     pthread_mutex_unlock(&party->station->hub->lock);
     return carry(&proposal, err);
+}
+
+// A view that names no scene must not turn into one of the new grant's first.
+bool party_change_grant(struct party *party, const struct session *session, struct error *err)
+{
+    struct draft *draft = &party->draft;
+    struct offer trial;
+    bool ok = offer_patch(&trial, NULL, draft->offer.asked.document,
+                          hub_terms(session->hub, &session->grant, draft->format.narrowest),
+                          &(struct view_change){0}, err)
+              && (strcmp(offer_scene(&trial), offer_scene(&draft->offer)) == 0
+                  || fail_as(err, ERROR_FORBIDDEN,
+                             "the open view names no scene, and this token has another first"));
+    offer_destroy(&trial);
+    if (ok)
+        draft->grant = session->grant;
+    return ok;
 }
 
 void party_catch_up(struct party *party)

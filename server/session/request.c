@@ -12,9 +12,9 @@
 static const double LARGEST_EXACT_INTEGER = 9007199254740991.0;
 
 static const char *const TYPE_NAMES[] = {"open", "patch", "resize",  "ack", "stream",
-                                         "pick", "probe", "overlay", NULL};
-static const char *const TYPE_FIELDS[][7] = {
-    [REQUEST_OPEN] = {"type", "id", "view", "size", "stream", "room"},
+                                         "pick", "probe", "overlay", "token", NULL};
+static const char *const TYPE_FIELDS[][8] = {
+    [REQUEST_OPEN] = {"type", "id", "view", "size", "stream", "room", "token"},
     [REQUEST_PATCH] = {"type", "id", "view", "gesture", "serial"},
     [REQUEST_RESIZE] = {"type", "id", "size"},
     [REQUEST_ACK] = {"type", "frame"},
@@ -22,6 +22,7 @@ static const char *const TYPE_FIELDS[][7] = {
     [REQUEST_PICK] = {"type", "id", "at"},
     [REQUEST_PROBE] = {"type", "id", "at"},
     [REQUEST_OVERLAY] = {"type", "id", "view"},
+    [REQUEST_TOKEN] = {"type", "id", "token"},
 };
 // All but the last are booleans.
 static const char *const OPTION_NAMES[] = {"paused",     "fullSize", "regions",           "alpha",
@@ -119,6 +120,14 @@ static bool read_view(struct request *request, struct error *err)
     return cJSON_IsObject(request->view) || fail(err, "view must be an object");
 }
 
+static bool read_token(struct request *request, struct error *err)
+{
+    const cJSON *token = field(request, "token");
+    request->token = cJSON_GetStringValue(token);
+    return request->token || (!token && request->type == REQUEST_OPEN)
+           || fail(err, "token must be a string");
+}
+
 static bool is_share(const cJSON *item)
 {
     return cJSON_IsNumber(item) && item->valuedouble >= 0 && item->valuedouble <= 1;
@@ -182,7 +191,9 @@ static bool read_fields(struct request *request, struct error *err)
 {
     switch (request->type) {
     case REQUEST_OPEN:
-        return read_size(request, err) && read_view(request, err) && read_options(request, err);
+        return read_size(request, err) && read_view(request, err) && read_options(request, err) && read_token(request, err);
+    case REQUEST_TOKEN:
+        return read_token(request, err);
     case REQUEST_STREAM:
         return read_options(request, err);
     case REQUEST_PATCH:

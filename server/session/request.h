@@ -13,6 +13,7 @@ enum request_type {
     REQUEST_PICK,
     REQUEST_PROBE,
     REQUEST_OVERLAY,
+    REQUEST_TOKEN,
     REQUEST_ROOM, // the room checks these two
     REQUEST_SIGNAL,
     REQUEST_REFRESH, // the server's own
@@ -24,10 +25,12 @@ struct request {
     enum request_type type;
     struct message_id id;
     const cJSON *view, *room; // or NULL
+    const char *token;        // or NULL
     uvec2 size;
     vec2 at;
     uint64_t frame;
     struct error refusal; // for REQUEST_REFUSED
+    uint32_t retry_after_ms; // or 0
     size_t cost_bytes;    // what it counts for in a backlog
     cJSON *json;
 };

@@ -26,7 +26,7 @@ static void make_subjects(void *context)
 {
     struct station *station = context;
     struct scout *scout = &station->scout;
-    struct offer_terms terms = hub_terms(station->hub, scout->grant, scout->size);
+    struct offer_terms terms = hub_terms(station->hub, &scout->grant, scout->size);
     struct offer seen, next;
     struct view_change change;
     struct error err;

@@ -8,23 +8,17 @@ static bool join_hub(struct session *session, struct error *err)
 {
     struct hub *hub = session->hub;
     pthread_mutex_lock(&hub->lock);
-    bool is_full = hub->open_count >= hub->options.session_limit;
-    double now_s = clock_now_s();
-    struct station *station = hub_least_loaded(hub, now_s);
-    bool is_busy = is_full || station_saturation(station, now_s) >= 1;
-    hub->counters.refused += is_busy;
-    struct party *party = is_busy ? NULL : party_create(station, NULL, true, err);
+    struct station *station = hub_least_loaded(hub, clock_now_s());
+    struct party *party =
+        pass_begin(session, station, err) ? party_create(station, NULL, true, err) : NULL;
     if (party) {
         party_admit(party, session);
         LIST_INSERT_HEAD(&hub->sessions, session, in_hub);
-        hub->open_count++;
+        session->number = ++hub->session_number;
+    } else {
+        pass_end(session);
     }
     pthread_mutex_unlock(&hub->lock);
-    if (is_full)
-        return fail_as(err, ERROR_BUSY, "the server is full: its limit of sessions is %u",
-                       hub->options.session_limit);
-    if (is_busy)
-        return fail_as(err, ERROR_BUSY, "the server is busy with the visitors that it has");
     return party != NULL;
 }
 
@@ -57,7 +51,7 @@ void session_close(struct session *session)
     pthread_mutex_lock(&hub->lock);
     session->closed = true;
     LIST_REMOVE(session, in_hub);
-    hub->open_count--;
+    pass_end(session);
     party_wake(session->party);
     pthread_mutex_unlock(&hub->lock);
 }
@@ -128,6 +122,19 @@ void session_send(struct session *session, struct message *message)
     pthread_mutex_unlock(&session->hub->lock);
 }
 
+void session_end(struct session *session, enum session_ending ending, const struct message_id *id,
+                 const struct error *err)
+{
+    if (session->dismissed)
+        return;
+    if (err)
+        session_post(session, message_error(id, err));
+    session->dismissed = ending;
+    session->dismissed_s = clock_now_s();
+    session_post(session, NULL); // wakes its owner
+    party_wake(session->party);
+}
+
 void session_call_editor(struct session *session)
 {
     if (!session->editing)
@@ -174,7 +181,7 @@ static bool relay(struct session *session, struct request *request)
     if (request->type != REQUEST_SIGNAL)
         return false;
     pthread_mutex_lock(&session->hub->lock);
-    struct seat *seat = session->seat;
+    struct seat *seat = session->pass.lapsed_s == 0 ? session->seat : NULL;
     pthread_mutex_unlock(&session->hub->lock);
     bool is_relayed = seat && room_signal(seat, request->json, &request->refusal);
     if (seat && !is_relayed)
@@ -184,11 +191,19 @@ static bool relay(struct session *session, struct request *request)
 
 void session_receive(struct session *session, const char *text, size_t size, bool binary)
 {
+    struct error err;
+    if (!pass_count_message(session, size, &err)) {
+        pthread_mutex_lock(&session->hub->lock);
+        session_end(session, ENDING_REFUSED, NULL, &err);
+        pthread_mutex_unlock(&session->hub->lock);
+        return;
+    }
     struct request *request = request_parse(text, size, binary);
     if (!request) {
         session_send(session, NULL);
         return;
     }
+    pass_count_request(session, request);
     bool is_done = relay(session, request);
     if (!is_done) {
         pthread_mutex_lock(&session->hub->lock);
@@ -203,10 +218,11 @@ void session_receive(struct session *session, const char *text, size_t size, boo
 struct session_status session_poll(struct session *session)
 {
     pthread_mutex_lock(&session->hub->lock);
-    struct session_status status = {.has_message = session->messages != NULL,
+    struct session_status status = {.has_place = session->pass.has_place,
+.has_message = session->messages != NULL,
                                     .backlogged = session->backlog_bytes > BACKLOG_LIMIT_BYTES,
                                     .broken = session->broken,
-                                    .dismissed = session->dismissed && !session->messages};
+                                    .ending = session->messages ? ENDING_NONE : session->dismissed};
     pthread_mutex_unlock(&session->hub->lock);
     return status;
 }

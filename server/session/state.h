@@ -15,6 +15,7 @@
 #include "session/gallery.h"
 #include "session/metrics.h"
 #include "session/policy.h"
+#include "session/rate.h"
 #include "session/request.h"
 #include "session/session.h"
 
@@ -75,7 +76,7 @@ struct party {
     struct pool_task refresh_task, disposal;
 
     pthread_mutex_t lock; // a worker holds it from reading the draft to publishing the next
-    struct draft draft;
+    struct draft draft;   // changed under both locks
 
     // Under the hub's lock.
     LIST_HEAD(, session) viewers;
@@ -113,9 +114,22 @@ struct inquiry {
     uint64_t revision; // the earliest that may answer it
 };
 
+struct pass {
+    struct rate requests, messages; // the owner's
+    atomic_bool is_metered;
+
+    // Under the hub's lock.
+    double made_s;
+    double lapsed_s; // since when its token has been no good, or 0
+    uint64_t grant_number;
+    bool has_place, is_counted; // in the hub, and against its quotas
+    bool is_opening;
+};
+
 struct session {
     struct hub *hub;
-    struct access_grant grant;
+    uint64_t number;
+    struct pass pass;
     struct session_listener listener;
     struct shipment shipment;      // the encoder's, while `encoding`
     const struct request *request; // that its worker is carrying out
@@ -123,6 +137,7 @@ struct session {
     struct pool_task edit_task, encode_task, disposal;
 
     // Only its worker changes these, under the hub's lock.
+    struct access_grant grant;
     struct party *party;
     struct seat *seat; // or NULL
     uvec2 size;        // zero before the first `open`
@@ -144,7 +159,9 @@ struct session {
     bool is_misplaced;      // its room's assets may have changed, or the party that suits it
     bool editing, encoding; // a worker or an encoder has the session
     bool probing;           // or a scheduler its first inquiry
-    bool broken, dismissed, closed;
+    enum session_ending dismissed;
+    double dismissed_s;
+    bool broken, closed;
 };
 
 // Renders, in idle time, what is one choice away from where a visitor last came to rest.
@@ -203,6 +220,7 @@ struct hub {
     pthread_mutex_t lock;
     LIST_HEAD(, session) sessions;
     LIST_HEAD(, party) room_parties[ROOM_BUCKETS];
+    uint64_t session_number; // the last given out
     uint32_t open_count, party_count;
     size_t warm_count;
     enum hub_readiness readiness;
@@ -219,8 +237,8 @@ double station_saturation(const struct station *station, double now_s);
 
 struct station *hub_least_loaded(struct hub *hub, double now_s);
 
-// These two need no lock.
-struct offer_terms hub_terms(const struct hub *hub, struct access_grant grant, uvec2 size);
+// These two need no lock. The terms borrow the grant; NULL binds to nothing.
+struct offer_terms hub_terms(const struct hub *hub, const struct access_grant *grant, uvec2 size);
 uint64_t hub_scene_key(const char *listed_name);
 
 // ---- session.c ----
@@ -229,6 +247,9 @@ uint64_t hub_scene_key(const char *listed_name);
 void session_post(struct session *session, struct message *message);
 // The same, taking the lock itself.
 void session_send(struct session *session, struct message *message);
+// Makes the error, unless it is NULL, the last message.
+void session_end(struct session *session, enum session_ending ending, const struct message_id *id,
+                 const struct error *err);
 void session_call_editor(struct session *session);
 // The next request, for request_destroy, or NULL.
 struct request *session_take_request(struct session *session);
@@ -239,6 +260,25 @@ static inline bool session_is_gone(const struct session *session)
 {
     return session->closed || session->dismissed;
 }
+
+// ---- pass.c ----
+
+// pass_end is due after a failure too.
+bool pass_begin(struct session *session, const struct station *station, struct error *err);
+void pass_end(struct session *session);
+
+// The rest need no lock. These are for the session's owner. The second may refuse the request.
+bool pass_count_message(struct session *session, size_t size_bytes, struct error *err);
+void pass_count_request(struct session *session, struct request *request);
+
+// And these for its worker.
+typedef bool request_carrier(struct session *session, const struct request *request,
+                             struct error *err);
+// Has a request carried out if the token is good: the one that it brings, or else the session's.
+bool pass_carry_out(struct session *session, const struct request *request,
+                    request_carrier *carry_out, struct error *err);
+// What the session may do in that seat, or with NULL by itself.
+void pass_grant(struct access_grant *grant, const struct session *session, struct seat *seat);
 
 // ---- party.c ----
 
@@ -287,6 +327,8 @@ struct motion {
 
 // Resolves the view, publishes it to all viewers at once, and answers. A failure changes nothing.
 bool party_carry(struct party *party, struct motion motion, struct error *err);
+// Puts a lone session's view under the session's grant, if that allows it.
+bool party_change_grant(struct party *party, const struct session *session, struct error *err);
 // Resolves it again if it is stale.
 void party_catch_up(struct party *party);
 // Of the draft. NULL on failure.

@@ -29,7 +29,8 @@ struct still *still_create(struct hub *hub, struct access_grant grant, const cJS
     pthread_mutex_lock(&hub->lock);
     still->station = hub_least_loaded(hub, clock_now_s());
     pthread_mutex_unlock(&hub->lock);
-    still->terms = hub_terms(hub, grant, size);
+    still->grant = grant;
+    still->terms = hub_terms(hub, &still->grant, size);
     if (!offer_patch(&still->offer, NULL, view, still->terms, &still->change, err)
         || !(still->shot = shot_create(still->station->renderer, &still->offer.shown, size, err))) {
         still_free(still);
@@ -127,7 +128,9 @@ cJSON *still_describe(struct still *still, struct error *err)
 cJSON *still_pick(struct still *still, vec2 at, struct error *err)
 {
     struct pick hit;
-    return shot_pick(still->shot, at, &hit, err) ? pick_describe(&hit, err) : NULL;
+    cJSON *described = shot_pick(still->shot, at, &hit, err) ? pick_describe(&hit, err) : NULL;
+    access_trim_hit(&still->grant, described);
+    return described;
 }
 
 bool still_render(struct still *still, bool with_alpha, void (*done)(void *context), void *context,

@@ -7,6 +7,7 @@
 
 struct still {
     struct station *station;
+    struct access_grant grant;
     struct offer offer;
     struct offer_terms terms;
     struct view_change change;

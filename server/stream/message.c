@@ -128,6 +128,8 @@ struct message *message_opened(const struct answer *answer)
               && add_item(object, "size", cJSON_CreateIntArray(size, 2))
               && cJSON_AddNumberToObject(object, "finalSamples", answer->final_samples)
               && cJSON_AddNumberToObject(object, "window", PACER_WINDOW)
+              && cJSON_AddNumberToObject(object, "requestsPerSecond", answer->requests_per_s)
+              && add_item(object, "access", cJSON_Duplicate(answer->access, true))
               && add_device(object, answer);
     return wrap_text(print_object(object, ok));
 }
@@ -144,6 +146,14 @@ struct message *message_picked(const struct message_id *id, cJSON *hit)
 {
     cJSON *object = cJSON_CreateObject();
     bool ok = add_item(object, "hit", hit) && cJSON_AddStringToObject(object, "type", "picked")
+              && add_id(object, "id", id);
+    return wrap_text(print_object(object, ok));
+}
+
+struct message *message_renewed(const struct message_id *id, cJSON *access)
+{
+    cJSON *object = cJSON_CreateObject();
+    bool ok = add_item(object, "access", access) && cJSON_AddStringToObject(object, "type", "renewed")
               && add_id(object, "id", id);
     return wrap_text(print_object(object, ok));
 }
@@ -171,6 +181,11 @@ struct message *message_applied(const struct answer *answer)
 
 struct message *message_error(const struct message_id *id, const struct error *err)
 {
+    return message_refusal(id, err, 0);
+}
+
+struct message *message_refusal(const struct message_id *id, const struct error *err, uint32_t retry_after_ms)
+{
     static const char *const codes[] = {
         [ERROR_INVALID] = "invalid",
         [ERROR_NOT_FOUND] = "not_found",
@@ -180,14 +195,15 @@ struct message *message_error(const struct message_id *id, const struct error *e
         [ERROR_INTERNAL] = "internal",
         [ERROR_UNAUTHORIZED] = "unauthorized",
     };
+    if (err->code == ERROR_BUSY && !retry_after_ms)
+        retry_after_ms = RETRY_AFTER_MS;
     struct error shown = *err;
     utf8_repair(shown.message); // a browser drops the connection over one bad byte
     cJSON *object = cJSON_CreateObject();
     bool ok = cJSON_AddStringToObject(object, "type", "error") && add_id(object, "id", id)
               && cJSON_AddStringToObject(object, "code", codes[err->code])
               && cJSON_AddStringToObject(object, "message", shown.message)
-              && (err->code != ERROR_BUSY
-                  || cJSON_AddNumberToObject(object, "retryAfterMs", RETRY_AFTER_MS));
+              && (!retry_after_ms || cJSON_AddNumberToObject(object, "retryAfterMs", retry_after_ms));
     return wrap_text(print_object(object, ok));
 }
 
