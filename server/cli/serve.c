@@ -9,6 +9,7 @@
 #include "cli/data.h"
 #include "cli/limits.h"
 #include "cli/logging.h"
+#include "cli/sessions.h"
 #include "net/server.h"
 
 struct settings {
@@ -64,6 +65,7 @@ static bool parse_settings(struct settings *settings, struct cli_arguments *argu
         {"prerender", "N", "variants to render ahead in idle time (8; CPU: 0)", cli_count,
          .target = &settings->hub.guess_count, .max = HUB_GUESS_LIMIT},
         ACCESS_OPTIONS(&settings->access),
+        SESSION_OPTIONS(&settings->hub),
         LIMIT_OPTIONS(&settings->limits),
         DATA_OPTIONS(&settings->catalog),
         LOG_OPTIONS(&settings->log_format),

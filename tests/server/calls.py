@@ -9,6 +9,7 @@ from PIL import Image
 
 CODES = {
     400: "invalid",
+    401: "unauthorized",
     403: "forbidden",
     404: "not_found",
     405: "invalid",

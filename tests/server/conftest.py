@@ -14,7 +14,7 @@ def models(tmp_path_factory, sail_gltf):
 
 @pytest.fixture(scope="session")
 def server(binary, models):
-    allowed = ["--allow-host", "Render.example", "--allow-origin", "https://shop.example/"]
+    allowed = ["--allow-origin", "https://shop.example/"]
     with Server(binary, models, "--samples", 16, *allowed) as running:
         yield running
 

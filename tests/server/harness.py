@@ -1,5 +1,7 @@
 """A server process, and a client that checks all it receives against the protocol."""
 
+import base64
+import hmac
 import http.client
 import io
 import json
@@ -30,6 +32,26 @@ UPGRADE = {
     "Sec-WebSocket-Version": "13",
     "Sec-WebSocket-Key": "A" * 22 + "==",
 }
+SECRET = "the-tests-own-secret-of-forty-characters"
+
+
+def base64url(data):
+    return base64.urlsafe_b64encode(data).rstrip(b"=").decode()
+
+
+def signed(payload, header='{"alg": "HS256"}', secret=SECRET):
+    """A token of these two texts, whatever they hold."""
+    text = ".".join(base64url(part.encode()) for part in (header, payload))
+    return f"{text}.{base64url(hmac.digest(secret.encode(), text.encode(), 'sha256'))}"
+
+
+def token(secret=SECRET, **claims):
+    """Good for a day, on any Server that was given no --keys."""
+    return signed(json.dumps({"exp": time.time() + 86400} | claims), secret=secret)
+
+
+def bearer(text):
+    return {"Authorization": f"Bearer {text}"}
 
 
 def validator(name):
@@ -39,9 +61,14 @@ def validator(name):
 class Server:
     """Leaving the `with` block stops it, and checks that it ended cleanly."""
 
+    token = staticmethod(token)
+
     def __init__(self, binary, *arguments):
         self.log_file = tempfile.TemporaryFile("a+")  # noqa: SIM115
-        command = [binary, "serve", "--listen", "127.0.0.1:0", *map(str, arguments)]
+        self.keys = tempfile.NamedTemporaryFile("w")  # noqa: SIM115
+        print("tests", SECRET, file=self.keys, flush=True)
+        usual = ["--listen", "127.0.0.1:0", "--keys", self.keys.name]
+        command = [binary, "serve", *usual, *map(str, arguments)]
         self.process = subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=self.log_file, text=True
         )
@@ -54,7 +81,7 @@ class Server:
         return self
 
     def __exit__(self, *_):
-        with self.log_file, self.process:
+        with self.log_file, self.keys, self.process:
             self.stop()
 
     def log(self):
@@ -90,7 +117,7 @@ class Server:
 
     def metrics(self):
         """By each line's name and labels."""
-        lines = self.get("/metrics").body.decode().splitlines()
+        lines = self.get("/metrics", bearer(token(rights=["metrics"]))).body.decode().splitlines()
         return {line.split()[0]: float(line.split()[1]) for line in lines if line[0] != "#"}
 
     def metrics_where(self, wanted):

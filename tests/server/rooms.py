@@ -10,7 +10,7 @@ from harness import PATIENCE_S, REGISTRY, SIZE
 from jsonschema import Draft202012Validator
 from websockets.sync.client import connect
 
-REMOTE = {"Via": "1.1 proxy"}  # makes a caller on loopback a visitor
+REMOTE = {"Via": "1.1 proxy"}  # a caller on loopback then needs a token or a member's secret
 ROOM_MESSAGES = {"room", "edit", "update", "done", "left"}
 MESSAGE, STATE = (
     Draft202012Validator({"$ref": f"room.schema.json#/$defs/{name}"}, registry=REGISTRY)

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 from calls import OPERATOR_ASSETS, picture_file, query, send
-from harness import PROTOCOL, REGISTRY, UPGRADE, Server
+from harness import PROTOCOL, REGISTRY, UPGRADE, Server, bearer, token
 from jsonschema import Draft202012Validator
 from referencing.jsonschema import DRAFT202012
 
@@ -16,6 +16,7 @@ OPERATIONS = {
     for path, operations in SPEC["paths"].items()
     for method, operation in operations.items()
 }
+SHOPPER = bearer(token(scenes=["sail"]))
 PRODUCT = {
     "title": "Sail",
     "description": "One triangle.",
@@ -113,7 +114,7 @@ def manage(check, sail_gltf):
         check(400, "PUT", template, name, body=b"{nonsense")
         check.overflow("PUT", template, name=name)
         for method in "PUT", "DELETE":
-            check(403, method, template, name, headers={"Via": "1.1 proxy"})
+            check(403, method, template, name, headers=SHOPPER)
         check(204, "DELETE", template, name)
         check(404, "DELETE", template, "nothing")
     for status, view in (200, {}), (400, {"camera": 1}), (404, {"scene": "x"}):
@@ -140,7 +141,7 @@ def meet(check):
     check(404, "POST", "/v1/rooms", body={"view": {"scene": "nothing"}})
     check.overflow("POST", "/v1/rooms")
     check(200, "GET", "/v1/rooms")
-    check(403, "GET", "/v1/rooms", headers={"Via": "1.1 proxy"})
+    check(403, "GET", "/v1/rooms", headers=SHOPPER)
     check(400, "POST", "/v1/rooms/{id}/invitations", room, body={"role": "guest"})
     check(400, "GET", "/v1/rooms/{id}/history", room, "before=now")
     check(400, "GET", "/v1/rooms/{id}/notes.html", room, "size=1")
@@ -172,9 +173,12 @@ def look(check, link):
 
 
 def browse(check):
-    for template in "/healthz", "/metrics", "/v1/scenes", "/v1/schema":
+    for template in "/healthz", "/metrics", "/v1/access", "/v1/scenes", "/v1/schema":
         check(200, "GET", template)
     check(200, "GET", "/v1/scenes/{name}", "sail")
+    check(200, "GET", "/v1/scenes/{name}", "sail", headers=SHOPPER)
+    check(200, "GET", "/v1/access", headers=SHOPPER)
+    check(200, "GET", "/v1/pick", rest="at=0.5,0.5", headers=SHOPPER)
     check(404, "GET", "/v1/scenes/{name}", "nothing")
     check(101, "GET", "/v1/stream", headers=UPGRADE)
     check(400, "GET", "/v1/stream")
@@ -217,6 +221,8 @@ def test_every_described_answer_comes_and_is_valid(own_server, binary, models, s
     with Server(binary, models / "wrecked.gltf") as check.server:
         check(503, "GET", "/readyz")
         for method, template in OPERATIONS:
+            if template in ("/healthz", "/readyz", "/pathcast.js"):
+                continue
             check(400, method, template, "x", headers={"Host": ""})
             check(403, method, template, "x", headers={"Host": "other.example"})
     described = {(*key, status) for key, each in OPERATIONS.items() for status in each["responses"]}

@@ -21,7 +21,7 @@ def data(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(binary, models, data):
-    options = "--allow-host", "render.example", "--samples", 4
+    options = "--samples", 4
     with Server(binary, models, "--data", data, *options) as running:
         yield running
 
@@ -104,7 +104,6 @@ def test_each_kind_goes_to_its_own_place(server):
 @pytest.mark.parametrize(
     "headers",
     [
-        {"Host": "render.example"},
         {"Host": "192.0.2.7"},
         {"Origin": "http://localhost:3000"},
         *({name: "x"} for name in ("Forwarded", "Via", "X-Forwarded-For", "x-real-ip")),
@@ -112,21 +111,21 @@ def test_each_kind_goes_to_its_own_place(server):
     ids=str,
 )
 def test_only_a_direct_local_caller_manages_assets(server, headers):
+    status = 403 if "Origin" in headers else 401
     for method, body in ("PUT", picture_file() + bytes(3_000_000)), ("DELETE", None):
-        expect_error(send(server, method, "/v1/images/x", body, headers), 403, "own machine")
-    assert send(server, "POST", "/v1/uploads", picture_file(), headers).status == 200
+        expect_error(send(server, method, "/v1/images/x", body, headers), status, "token")
 
 
 def test_the_servers_own_page_manages_assets_and_old_proxies_do_not(server):
     own = {"Origin": f"http://127.0.0.1:{server.port}"}
     assert send(server, "PUT", "/v1/images/x", picture_file(), own).status == 200
-    assert " 403 " in raw_exchange(server, "DELETE /v1/images/x HTTP/1.0\nHost: localhost\n\n")
+    assert " 401 " in raw_exchange(server, "DELETE /v1/images/x HTTP/1.0\nHost: localhost\n\n")
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
 def test_a_proxy_that_leaves_no_mark_is_known_by_its_user(server):
     request = b"DELETE /v1/images/absent HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n"
-    for user, status in (0, b" 404 "), (33, b" 403 "):
+    for user, status in (0, b" 404 "), (33, b" 401 "):
         os.seteuid(user)
         try:
             connection = socket.create_connection(("127.0.0.1", server.port), PATIENCE_S)
