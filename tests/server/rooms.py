@@ -6,11 +6,12 @@ import struct
 import time
 
 from calls import send
-from harness import PATIENCE_S, REGISTRY, SIZE
+from harness import PATIENCE_S, REGISTRY, SIZE, bearer, token
 from jsonschema import Draft202012Validator
 from websockets.sync.client import connect
 
 REMOTE = {"Via": "1.1 proxy"}  # a caller on loopback then needs a token or a member's secret
+DESIGNER = bearer(token(role="designer", scenes=["*"]))
 ROOM_MESSAGES = {"room", "edit", "update", "done", "left"}
 MESSAGE, STATE = (
     Draft202012Validator({"$ref": f"room.schema.json#/$defs/{name}"}, registry=REGISTRY)

@@ -108,8 +108,12 @@ def test_hosts_and_origins(server, host, origin, status):
     headers = {"Host": host} | ({"Origin": origin} if origin else {})
     response = server.get("/v1/scenes", headers)
     assert response.status == status
-    assert response.headers["Access-Control-Allow-Origin"] == (origin if status in (200, 401) else None)
-    assert server.get("/v1/stream", headers | UPGRADE).status == (101 if status in (200, 401) else status)
+    assert response.headers["Access-Control-Allow-Origin"] == (
+        origin if status in (200, 401) else None
+    )
+    assert server.get("/v1/stream", headers | UPGRADE).status == (
+        101 if status in (200, 401) else status
+    )
 
 
 def test_a_preflight_permits_only_allowed_origins(server):

@@ -10,7 +10,7 @@ import pytest
 from calls import expect_error, picture_file, send
 from harness import SIZE, Server
 from PIL import Image
-from rooms import REMOTE, Room, answer, model
+from rooms import DESIGNER, REMOTE, Room, answer, model
 from websockets.exceptions import ConnectionClosed
 
 FRONT = {"position": [1, 0.5, 4], "target": [1, 0.5, 0]}
@@ -272,7 +272,7 @@ def test_a_new_model_keeps_the_edits_that_match_and_snapshots_keep_the_old(serve
     pinned = ada.state["snapshots"][snapshot]["view"]
     before = still(server, pinned)
 
-    answer(send(server, "PUT", f"/v1/scenes/{scene}", model(["cloth"]), ada.headers))
+    answer(send(server, "PUT", f"/v1/scenes/{scene}", model(["cloth"])))
     aside = ada.until(lambda member: member.state["setAside"]).state["setAside"]
     assert [item["path"] for item in aside] == [["materials", "wood"], ["nodes", "WOOD"]]
     assert aside[0]["value"] == wood["materials"]["wood"] and '"wood"' in aside[0]["reason"]
@@ -285,7 +285,7 @@ def test_a_new_model_keeps_the_edits_that_match_and_snapshots_keep_the_old(serve
     ada.do("undo")
     assert ada.view["scene"] == scene and len(ada.state["setAside"]) == 2
     ada.do("discard", path=["nodes", "WOOD"])
-    answer(send(server, "PUT", f"/v1/scenes/{scene}", model(width=2), ada.headers))
+    answer(send(server, "PUT", f"/v1/scenes/{scene}", model(width=2)))
     ada.until(lambda member: not member.state["setAside"])
     assert ada.view == {key: value for key, value in whole.items() if key != "nodes"}
 
@@ -305,25 +305,25 @@ def test_files_are_for_editors_of_the_operators_rooms(server, room, scene):
 
     bo, cy = room.join("editor"), room.join("viewer")
     assert export(bo.headers).body[:4] == b"glTF"
-    expect_error(export(cy.headers), 403, "viewer")
-    expect_error(export(REMOTE), 403, "own machine")
+    expect_error(export(cy.headers), 403, "export")
+    expect_error(export(REMOTE), 401, "token")
     expect_error(export(REMOTE | {"Pathcast-Member": "x"}), 403, "room")
     assert (bo.you["handlesFiles"], cy.you["handlesFiles"]) == (True, False)
-    expect_error(put(cy, "images/weave"), 403, "viewer")
+    expect_error(put(cy, "images/weave"), 403, "upload:image")
     for _ in range(2):
         answer(put(bo, "images/weave"))
     answer(send(server, "PUT", "/v1/images/weave", picture_file("blue")))
     expect_error(put(bo, "images/weave"), 403, "not this room's")
     expect_error(put(bo, "scenes/sail", model()), 403, "not this room's")
-    expect_error(put(bo, f"products/{scene}", b"{}"), 403, "own machine")
-    expect_error(send(server, "DELETE", f"/v1/scenes/{scene}", None, bo.headers), 403, "machine")
-    with Room(server, {"scene": scene}, REMOTE) as strangers:
+    expect_error(put(bo, f"products/{scene}", b"{}"), 403, "upload:product")
+    expect_error(send(server, "DELETE", f"/v1/scenes/{scene}", None, bo.headers), 403, "manage")
+    with Room(server, {"scene": scene}, DESIGNER) as strangers:
         eve = strangers.join()
         assert not eve.you["handlesFiles"]
-        expect_error(put(eve, f"scenes/{scene}", model()), 403, "operator made")
-        expect_error(export(eve.headers), 403, "operator made")
+        expect_error(put(eve, f"scenes/{scene}", model()), 403, "upload:scene")
+        expect_error(export(eve.headers), 403, "export")
         expect_error(server.get(room.path, eve.headers), 403, "member")
-        expect_error(server.get(room.path, REMOTE), 403, "Pathcast-Member")
+        expect_error(server.get(room.path, DESIGNER), 403, "Pathcast-Member")
 
 
 def test_a_room_is_bound_by_what_its_product_lets_visitors_edit(server, room, scene):
@@ -333,7 +333,7 @@ def test_a_room_is_bound_by_what_its_product_lets_visitors_edit(server, room, sc
     ada.is_refused("forbidden", "materials", "patch", view=cloth(roughness=0.2))
     ada.is_refused("forbidden", "materials", "note", text="x", view=cloth(roughness=0.2))
     assert edits_of(ada) == exposure(1) and ada.state["setAside"]
-    made = send(server, "POST", "/v1/rooms", {"view": {"scene": scene} | cloth(ior=2)}, REMOTE)
+    made = send(server, "POST", "/v1/rooms", {"view": {"scene": scene} | cloth(ior=2)}, DESIGNER)
     expect_error(made, 403, "materials")
 
 
