@@ -256,6 +256,7 @@ bool archive_list(struct archive *archive, struct archive_visitor visitor, struc
 bool archive_search(struct archive *archive, const char *word, struct archive_visitor visitor,
                     struct error *err)
 {
-    struct statement statement = {ROWS " WHERE instr(text, ?1)", {word}, .on_row = visit_row, .context = &visitor};
+    struct statement statement = {
+        ROWS " WHERE instr(text, ?1)", {word}, .on_row = visit_row, .context = &visitor};
     return run_if_there(archive, statement, err);
 }

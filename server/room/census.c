@@ -29,8 +29,8 @@ struct hash census_maker(const struct access_grant *grant)
 static struct tenant tenant_of(const cJSON *head)
 {
     uint64_t used_ms = whole_in(head, "used");
-    struct tenant tenant = {.safe_until_ms =
-                                used_ms ? used_ms + unused_ms : whole_in(head, "made") + unjoined_ms};
+    struct tenant tenant = {.safe_until_ms = used_ms ? used_ms + unused_ms
+                                                     : whole_in(head, "made") + unjoined_ms};
     if (json_text(head, "maker"))
         hash_parse(&tenant.maker, json_text(head, "maker"));
     return tenant;
@@ -62,7 +62,8 @@ static size_t count_of(const struct census *census, struct hash maker)
 static const struct tenant *stalest(const struct census *census, const struct hash *maker)
 {
     const struct tenant *found = NULL;
-    for (const struct tenant *each = census->tenants; each < census->tenants + census->count; each++)
+    for (const struct tenant *each = census->tenants; each < census->tenants + census->count;
+         each++)
         if ((!maker || hash_equal(each->maker, *maker))
             && (!found || each->safe_until_ms < found->safe_until_ms))
             found = each;

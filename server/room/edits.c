@@ -26,9 +26,10 @@ struct fitting change_fitting(const struct change *change)
 {
     const struct rooms *rooms = change->room->rooms;
     uint32_t rights = (uint32_t)whole_in(change_peek(change, RECORD_HEAD, 0), "rights");
-    return (struct fitting){{rooms->catalog, nominal_size, rights, .is_visitor = true, .grant = grant_of(change)},
-                            rooms->host,
-                            .seat_context = change->seat ? change->seat->listener.context : NULL};
+    return (struct fitting){
+        {rooms->catalog, nominal_size, rights, .is_visitor = true, .grant = grant_of(change)},
+        rooms->host,
+        .seat_context = change->seat ? change->seat->listener.context : NULL};
 }
 
 const cJSON *room_document(const struct room *room)
@@ -76,10 +77,11 @@ static bool adopt(struct change *change, struct offer *offer, const char *cause)
         offer_destroy(offer);
         return false;
     }
-    *view = (struct room_view){whole_in(stored, "seq"), *offer,
-                               .grant = *grant_of(change), .references = 1};
+    *view = (struct room_view){whole_in(stored, "seq"), *offer, .grant = *grant_of(change),
+                               .references = 1};
     view->grant.rights = change_fitting(change).terms.rights;
-    view->side_limit = (uint32_t)whole_in(json_member(change_peek(change, RECORD_HEAD, 0), "claims"), "maxSize");
+    view->side_limit =
+        (uint32_t)whole_in(json_member(change_peek(change, RECORD_HEAD, 0), "claims"), "maxSize");
     change->view = view;
     change->cause = cause;
     const cJSON *document = view->offer.asked.document;
@@ -210,15 +212,16 @@ bool edit_discard(struct change *change)
 // ---- Patches ----
 
 // Which scene the maker would see of that view, by its listed name.
-static bool find_first_scene(char scene[ASSET_NAME_BYTES], struct change *change, const cJSON *given,
-                             struct access_grant maker)
+static bool find_first_scene(char scene[ASSET_NAME_BYTES], struct change *change,
+                             const cJSON *given, struct access_grant maker)
 {
     struct offer_terms terms = {change->room->rooms->catalog, nominal_size, maker.rights,
                                 .is_visitor = true, .grant = &maker};
     struct offer offer;
     maker.side_limit = 0;
-    bool ok = offer_patch(&offer, NULL, given, terms, &(struct view_change){0}, change->err)
-              && catalog_listed_name(terms.catalog, ASSET_MODEL, offer_scene(&offer), scene, change->err);
+    bool ok =
+        offer_patch(&offer, NULL, given, terms, &(struct view_change){0}, change->err)
+        && catalog_listed_name(terms.catalog, ASSET_MODEL, offer_scene(&offer), scene, change->err);
     offer_destroy(&offer);
     return ok;
 }
@@ -231,15 +234,15 @@ bool edit_first(struct change *change, const cJSON *given, const struct access_g
     struct access_grant grant;
     if (!find_first_scene(scene, change, given, *maker)
         || !put_text(change_open(change, RECORD_HEAD, 0), "scene", scene, err)
-        || !find_grant(&grant, change) || !grant_bring_scene(&grant, change, json_text(given, "scene")))
+        || !find_grant(&grant, change)
+        || !grant_bring_scene(&grant, change, json_text(given, "scene")))
         return false;
     change->grant = &grant;
     struct fitting fitting = change_fitting(change);
     struct offer offer;
     cJSON *document = json_copy(given, err);
     bool ok =
-        document
-        && (json_text(given, "scene") || put_text(document, "scene", scene, err))
+        document && (json_text(given, "scene") || put_text(document, "scene", scene, err))
         && fit_patch(&offer, NULL, document, &fitting, err) && adopt(change, &offer, "patch")
         && json_put(change_open(change, RECORD_ASIDE, 0), "setAside", cJSON_CreateArray(), err)
         && note_model_lights(change, &change->view->offer);
@@ -296,7 +299,8 @@ static bool bring_scene(struct change *change, const cJSON *wanted)
 {
     struct access_grant grant = change->room->view->grant;
     change->grant = &grant;
-    bool ok = grant_bring_scene(&grant, change, json_text(wanted, "scene")) && patch_scene(change, wanted);
+    bool ok = grant_bring_scene(&grant, change, json_text(wanted, "scene"))
+              && patch_scene(change, wanted);
     change->grant = NULL;
     return ok;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "room/internal.h"
+#include "scene/swatch.h"
 
 enum {
     GEOMETRY_POWERS = POWER_INSPECT | POWER_DEPTH | POWER_POSITIONS | POWER_EXPORT,
@@ -56,7 +57,11 @@ bool grant_of_room(struct access_grant *grant, const struct room *room, const cJ
     grant->proof = PROOF_MEMBER;
     grant->scenes = grant->rooms = (struct access_names){0};
     const cJSON *scenes = json_member(head, "scenes");
-    bool ok = add_scene(&grant->scenes, json_text(head, "scene"), err);
+    const char *first = json_text(head, "scene");
+    // The first is what a view falls back on, and must never be the server's.
+    bool is_there = first && catalog_has(room->rooms->catalog, ASSET_MODEL, first, err);
+    bool ok = (is_there || add_scene(&grant->scenes, SWATCH_SCENE, err))
+              && add_scene(&grant->scenes, first, err);
     JSON_EACH (scene, scenes)
         ok = ok && add_scene(&grant->scenes, cJSON_GetStringValue(scene), err);
     if (!scenes)
@@ -124,11 +129,13 @@ static bool check_bringer(const struct change *change, const struct access_grant
     return (access_names_have(&maker.scenes, scene) && access_names_have(&own->scenes, scene)
             && !(rooms->powers & GEOMETRY_POWERS & ~own->powers) && own->role >= rooms->role)
            || fail_as(change->err, ERROR_FORBIDDEN,
-                      "the scene \"%.160s\" is not this room's, and you may not bring it in", scene);
+                      "the scene \"%.160s\" is not this room's, and you may not bring it in",
+                      scene);
 }
 
 // The catalog's own error names the nearest scene, which may be any.
-static bool find_listed(char listed[ASSET_NAME_BYTES], const struct change *change, const char *scene)
+static bool find_listed(char listed[ASSET_NAME_BYTES], const struct change *change,
+                        const char *scene)
 {
     if (catalog_listed_name(change->room->rooms->catalog, ASSET_MODEL, scene, listed, change->err))
         return true;
@@ -144,8 +151,9 @@ bool grant_bring_scene(struct access_grant *grant, struct change *change, const 
     if (scene && change->seat && !access_names_have(&grant->scenes, scene)
         && !check_bringer(change, grant, scene))
         return false;
-    if (scene && !(find_listed(listed, change, scene) && add_scene(&grant->scenes, listed, err)
-                   && add_scene(&grant->scenes, scene, err)))
+    if (scene
+        && !(find_listed(listed, change, scene) && add_scene(&grant->scenes, listed, err)
+             && add_scene(&grant->scenes, scene, err)))
         return false;
     cJSON *list = json_put(change_open(change, RECORD_HEAD, 0), "scenes", cJSON_CreateArray(), err);
     bool ok = list != NULL;

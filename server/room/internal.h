@@ -55,8 +55,8 @@ struct seat {
     uint64_t member;
     enum role role;
     bool is_by_token; // and not by an invitation
-    bool is_out;  // no longer in the room's list
-    bool is_deaf; // it is sent nothing
+    bool is_out;      // no longer in the room's list
+    bool is_deaf;     // it is sent nothing
     bool has_new_steps;
 
     atomic_uint report;
@@ -117,10 +117,10 @@ struct change {
     } * entries;
     size_t entry_count;
     const struct access_grant *grant; // for the next view; or NULL, for that of the last
-    struct room_view *view; // the next, or NULL; without a patch it is no edit
-    const char *cause;      // of that
-    const char *dismissal;  // the reason that a removed member is given
-    bool is_momentous;      // it is to outlast a power cut before it is acknowledged
+    struct room_view *view;           // the next, or NULL; without a patch it is no edit
+    const char *cause;                // of that
+    const char *dismissal;            // the reason that a removed member is given
+    bool is_momentous;                // it is to outlast a power cut before it is acknowledged
     bool holds_pins, frees_pins;
     cJSON *answer; // the fields of `done`, or NULL
 };

@@ -154,7 +154,8 @@ static bool add_member(struct change *change, const struct access_grant *own, ui
            && put_text(member, "secret", hash_of(secret->text).text, err);
 }
 
-bool member_admit(struct change *change, const struct access_grant *own, uint64_t *id, struct member_secret *secret)
+bool member_admit(struct change *change, const struct access_grant *own, uint64_t *id,
+                  struct member_secret *secret)
 {
     struct error *err = change->err;
     const char *given = json_text(change->request, "member");

@@ -61,16 +61,19 @@ static bool list_room(void *list, struct archive_item item, struct error *err)
               && put_text(entry, "scene", json_text(head, "scene"), err)
               && put_whole(entry, "made", whole_in(head, "made"), err)
               && put_whole(entry, "used", whole_in(head, "used"), err)
-              && put_text(entry, "maker", flag_in(head, "trusted") ? "operator" : json_text(head, "maker"), err);
+              && put_text(entry, "maker",
+                          flag_in(head, "trusted") ? "operator" : json_text(head, "maker"), err);
     cJSON_Delete(head);
     return ok;
 }
 
 cJSON *rooms_list(struct rooms *rooms, struct error *err)
 {
-    cJSON *answer = cJSON_CreateObject(), *list = json_put(answer, "rooms", cJSON_CreateArray(), err);
+    cJSON *answer = cJSON_CreateObject(),
+          *list = json_put(answer, "rooms", cJSON_CreateArray(), err);
     return json_kept_if(
-        list && archive_list(rooms->archive, (struct archive_visitor){list_room, list}, err), answer);
+        list && archive_list(rooms->archive, (struct archive_visitor){list_room, list}, err),
+        answer);
 }
 
 struct search {
@@ -247,7 +250,8 @@ static bool is_text(const cJSON *record, const char *key, const char *text)
 
 bool upload_is_named(const struct record *upload, enum asset_kind kind, const char *name)
 {
-    return name && is_text(upload->json, "kind", catalog_noun(kind)) && is_text(upload->json, "name", name);
+    return name && is_text(upload->json, "kind", catalog_noun(kind))
+           && is_text(upload->json, "name", name);
 }
 
 static const struct record *find_upload(const struct room *room, enum asset_kind kind,

@@ -215,8 +215,8 @@ static void seat_destroy(struct seat *seat)
     free(seat);
 }
 
-struct seat *room_join(struct rooms *rooms, const cJSON *request, const struct access_grant *own, struct seat_listener listener,
-                       struct error *err)
+struct seat *room_join(struct rooms *rooms, const cJSON *request, const struct access_grant *own,
+                       struct seat_listener listener, struct error *err)
 {
     static const struct parameter parameters[] = {{"id", PARAMETER_STRING, REQUIRED},
                                                   {"key", PARAMETER_STRING, OPTIONAL},
@@ -226,8 +226,9 @@ struct seat *room_join(struct rooms *rooms, const cJSON *request, const struct a
     struct seat *seat;
     if (!parameters_check(request, "room", parameters, NULL, err) || !allocate(seat, 1, err))
         return NULL;
-    *seat = (struct seat){room_acquire(rooms, json_text(request, "id"), err), .listener = listener, .own_grant = own,
-                          .report = REPORT_FOLLOWING, .told_report = REPORT_FOLLOWING};
+    *seat = (struct seat){room_acquire(rooms, json_text(request, "id"), err), .listener = listener,
+                          .own_grant = own, .report = REPORT_FOLLOWING,
+                          .told_report = REPORT_FOLLOWING};
     bool ok = seat->room && (seat->signals = json_copy(NULL, err));
     if (ok) {
         pthread_mutex_lock(&seat->room->turn);

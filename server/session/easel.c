@@ -34,6 +34,8 @@ void easel_put_away(struct party *party)
 
 void easel_fail(struct party *party, const struct error *err)
 {
+    if (station_is_lost(party->station))
+        return;
     party->easel.is_given_up = true;
     if (party->newest.subject.shot) // the next edit is already waiting
         return;
@@ -80,7 +82,7 @@ static void adopt(struct party *party)
     edit->subject.shot = NULL;
     edit->hotspots = NULL;
     easel->is_bound &= !restarts;
-    easel->is_shown = easel->is_given_up = false;
+    easel->is_shown = easel->is_given_up = easel->is_doubted = false;
     easel->served_s = station->now_s;
 }
 
@@ -380,12 +382,26 @@ static void count_in(struct census *census, const struct party *party, enum rank
         census->load += pixels * easel->frame_cost_s / profile->backlog_s;
 }
 
+// A worker may have made its shot just before the device was lost.
+static void check_edit(struct party *party)
+{
+    struct easel *easel = &party->easel;
+    struct error err;
+    if (easel->edit.subject.shot && shot_is_lost(easel->edit.subject.shot))
+        easel_put_away(party);
+    if (easel->edit.subject.shot && !easel->is_given_up
+        && !(blame_check(party->station, easel->edit.subject.key, &err)
+             && blame_check(party->station, party->number, &err)))
+        easel_fail(party, &err);
+}
+
 struct wish easel_review(struct party *party, struct census *census)
 {
     struct easel *easel = &party->easel;
     struct station *station = party->station;
     if (party->newest.subject.shot && !should_finish_pass(easel))
         adopt(party);
+    check_edit(party);
     gather_audience(party);
     if (!easel->edit.subject.shot && is_wanted(easel) && !party->failed)
         party_refresh(party);

@@ -30,7 +30,8 @@ static bool pick(struct session *session, const struct request *request, struct 
     return described != NULL;
 }
 
-static bool check_open_view(struct session *session, const struct access_grant *grant, struct error *err)
+static bool check_open_view(struct session *session, const struct access_grant *grant,
+                            struct error *err)
 {
     if (!access_check_size(grant, session->size.x, session->size.y, err))
         return false;

@@ -115,6 +115,18 @@ void gallery_hold(struct gallery *gallery, struct canvas **held, struct canvas *
         discard(gallery, old);
 }
 
+// Finished pictures can be made again, so they give way when the device is full.
+static bool restart(struct gallery *gallery, struct film *film, struct shot *shot,
+                    struct film_options options, struct error *err)
+{
+    while (!film_restart(film, shot, options, err)) {
+        if (!gallery->shelved_count)
+            return false;
+        trim(gallery, gallery->shelved_bytes / 2);
+    }
+    return true;
+}
+
 bool gallery_begin(struct gallery *gallery, struct canvas **held, struct subject subject,
                    bool sparse, double path_cost_s, struct error *err)
 {
@@ -125,7 +137,7 @@ bool gallery_begin(struct gallery *gallery, struct canvas **held, struct subject
     struct film_options options = {(uint32_t)subject.key, .adaptive = true, .steady = true,
                                    .sparse = sparse};
     struct canvas *canvas;
-    if (!film || !film_restart(film, subject.shot, options, err) || !allocate(canvas, 1, err)) {
+    if (!film || !restart(gallery, film, subject.shot, options, err) || !allocate(canvas, 1, err)) {
         film_destroy(film);
         return false;
     }

@@ -1,8 +1,10 @@
 // A hub's life, and its stations'.
+#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 #include <xxhash.h>
 
+#include "base/clock.h"
 #include "base/embedded.h"
 #include "base/log.h"
 #include "session/state.h"
@@ -23,7 +25,7 @@ static void warm_up(void *context)
     struct view_change change;
     struct offer_terms terms = hub_terms(hub, NULL, (uvec2){64, 64});
     struct shot *shot = offer_patch(&offer, NULL, NULL, terms, &change, &err)
-                            ? shot_create(station->renderer, &offer.shown, terms.size, &err)
+                            ? station_shot(station, &offer.shown, terms.size, NULL, &err)
                             : NULL;
     offer_destroy(&offer);
     if (!shot)
@@ -57,11 +59,14 @@ static void station_init(struct station *station, struct hub *hub, struct render
         .film_pixel_limit = memory_bytes / 3 / FILM_PIXEL_BYTES,
         .warm_up = {.run = warm_up, .context = station},
         .changed = PTHREAD_COND_INITIALIZER,
+        .recovered = PTHREAD_COND_INITIALIZER,
         .awake = TAILQ_HEAD_INITIALIZER(station->awake),
         .stills = TAILQ_HEAD_INITIALIZER(station->stills),
         .frame_cost_s = profile->path_cost_s,
         .path_cost_s = profile->path_cost_s,
     };
+    snprintf(station->device_name, sizeof station->device_name, "%s", device.device_name);
+    station->device.device_name = station->device_name; // it outlives a lost device
     uint32_t cache_mib = hub->options.picture_cache_mib;
     gallery_init(&station->gallery, renderer,
                  cache_mib == HUB_BY_DEVICE ? memory_bytes / 8 : (uint64_t)cache_mib << 20);
@@ -87,7 +92,7 @@ double station_saturation(const struct station *station, double now_s)
 // Between devices that are about as loaded, the one with less to do.
 static double load_of(const struct station *station, double now_s)
 {
-    double saturation = station_saturation(station, now_s);
+    double saturation = station_is_lost(station) ? 1e6 : station_saturation(station, now_s);
     return saturation >= 1 ? 1e6 * saturation
                            : saturation + 1e-3 * station->party_count + 1e-2 * station->still_count;
 }
@@ -111,7 +116,8 @@ static uint64_t renderer_version(void)
 
 struct offer_terms hub_terms(const struct hub *hub, const struct access_grant *grant, uvec2 size)
 {
-    return (struct offer_terms){hub->catalog, size, grant ? grant->rights : RIGHTS_ALL, .is_visitor = true, .grant = grant};
+    return (struct offer_terms){hub->catalog, size, grant ? grant->rights : RIGHTS_ALL,
+                                .is_visitor = true, .grant = grant};
 }
 
 uint64_t hub_scene_key(const char *listed_name)
@@ -182,8 +188,10 @@ void hub_destroy(struct hub *hub)
     struct station *end = hub->stations + hub->station_count;
     pthread_mutex_lock(&hub->lock);
     hub->stopping = true;
-    for (struct station *station = hub->stations; station < end; station++)
+    for (struct station *station = hub->stations; station < end; station++) {
         pthread_cond_signal(&station->changed);
+        pthread_cond_broadcast(&station->recovered);
+    }
     pthread_mutex_unlock(&hub->lock);
     for (struct station *station = hub->stations; station < end; station++) {
         if (station->has_scheduler)
@@ -200,8 +208,9 @@ enum hub_readiness hub_readiness(struct hub *hub)
 {
     pthread_mutex_lock(&hub->lock);
     enum hub_readiness readiness = hub->readiness;
+    bool has_device = !station_is_lost(hub_least_loaded(hub, clock_now_s()));
     pthread_mutex_unlock(&hub->lock);
-    return readiness;
+    return readiness == HUB_READY && !has_device ? HUB_LOADING : readiness;
 }
 
 struct rooms *hub_rooms(const struct hub *hub)

@@ -21,9 +21,9 @@ static bool check_view(void *context, void *seat_context, const struct view *sho
 {
     struct hub *hub = context;
     struct session *author = seat_context;
-    const struct station *station = author ? author->party->station : hub->stations;
-    struct shot *shot =
-        shot_create_with(station->renderer, shown, (uvec2){64, 64}, progress_listener(author), err);
+    struct station *station = author ? author->party->station : hub->stations;
+    struct stage_listener listener = progress_listener(author);
+    struct shot *shot = station_shot(station, shown, (uvec2){64, 64}, &listener, err);
     shot_release(shot);
     return shot != NULL;
 }

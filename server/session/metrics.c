@@ -105,6 +105,8 @@ static void print_counters(FILE *out, const struct counters *counters)
               counters->sent_bytes);
     print_one(out, "pathcast_refused_total", "counter", "Visitors told that the server is busy.",
               counters->refused);
+    print_one(out, "pathcast_device_losses_total", "counter", "Times that a device was lost.",
+              counters->losses);
     print_histogram(out, "pathcast_first_frame_seconds", "From an edit to its first frame.",
                     &counters->first_frames);
     print_histogram(out, "pathcast_final_frame_seconds", "From an edit to its final frame.",

@@ -24,7 +24,7 @@ void histogram_add(struct histogram *histogram, double time_s);
 enum { SOURCE_RENDERED, SOURCE_JOINED, SOURCE_CACHED, SOURCE_COUNT };
 
 struct counters {
-    uint64_t frames, sent_bytes, stills, refused;
+    uint64_t frames, sent_bytes, stills, refused, losses;
     uint64_t paths, plates, encodings; // of sessions and guesses
     uint64_t pictures[SOURCE_COUNT];
     struct histogram first_frames, final_frames; // the time from an edit to each

@@ -46,6 +46,7 @@ struct party *party_create(struct station *station, struct room *room, bool is_p
     if (!allocate(party, 1, err))
         return NULL;
     *party = (struct party){station,
+                            ++station->hub->party_number,
                             room,
                             is_private,
                             .refresh_task = {.run = refresh, .context = party},

@@ -192,7 +192,8 @@ void pass_count_request(struct session *session, struct request *request)
     uint32_t per_s = session->hub->options.requests_per_s;
     if (request->type == REQUEST_ACK || request->type == REQUEST_STREAM
         || request->type == REQUEST_SIGNAL || request->type == REQUEST_REFUSED
-        || !session->pass.is_metered || rate_spend(&session->pass.requests, per_s, 1, clock_now_s()))
+        || !session->pass.is_metered
+        || rate_spend(&session->pass.requests, per_s, 1, clock_now_s()))
         return;
     request->type = REQUEST_REFUSED;
     request->retry_after_ms = (999 + per_s) / per_s;

@@ -68,8 +68,12 @@ static void answer(struct party *party, struct session *session)
             : message_error(&inquiry->id, &err);
     pthread_mutex_lock(&session->hub->lock);
     session->probing = false;
-    session_post(session, message);
-    probes_drop(session);
+    if (station_is_lost(party->station)) { // it waits for the next picture
+        message_destroy(message);
+    } else {
+        session_post(session, message);
+        probes_drop(session);
+    }
     party_wake(session->party);
 }
 

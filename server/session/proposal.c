@@ -103,8 +103,9 @@ static struct shot *shot_of(const struct party *party, const struct draft *draft
                             struct session *author, struct error *err)
 {
     struct format format = draft->format;
-    struct shot *framed = shot_create_with(party->station->renderer, &draft->offer.shown,
-                                           format.narrowest, progress_listener(author), err);
+    struct stage_listener listener = progress_listener(author);
+    struct shot *framed =
+        station_shot(party->station, &draft->offer.shown, format.narrowest, &listener, err);
     if (!framed || size_equal(format.size, format.narrowest))
         return framed;
     struct shot *shot = shot_scaled(framed, format.size, err);
@@ -311,11 +312,11 @@ static void commit(struct proposal *proposal)
     struct party *party = proposal->party;
     struct draft replaced = party->draft;
     const struct draft *next = &proposal->draft;
-    bool is_announced = !party->room
-                        || (replaced.offer.shown.document
-                            && (replaced.scene_key != next->scene_key
-                                || !is_same_json(offer_options(&replaced.offer),
-                                                 offer_options(&next->offer))));
+    bool is_announced =
+        !party->room
+        || (replaced.offer.shown.document
+            && (replaced.scene_key != next->scene_key
+                || !is_same_json(offer_options(&replaced.offer), offer_options(&next->offer))));
     pthread_mutex_lock(&party->station->hub->lock);
     party->draft = *next;
     proposal->draft = replaced;

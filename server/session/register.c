@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "room/records.h"
 #include "room/office.h"
+#include "room/records.h"
 #include "session/state.h"
 
 #define HUB_EACH(session, hub)                                                                     \
@@ -58,13 +58,13 @@ cJSON *hub_list_sessions(struct hub *hub, struct error *err)
     size_t count = 0;
     struct row *rows;
     pthread_mutex_lock(&hub->lock);
-    HUB_EACH (session, hub)
-        count++;
+    HUB_EACH(session, hub)
+    count++;
     bool ok = allocate(rows, count, err);
     count = 0;
-    HUB_EACH (session, hub)
-        if (ok && !session->dismissed)
-            rows[count++] = row_of(session);
+    HUB_EACH(session, hub)
+    if (ok && !session->dismissed)
+        rows[count++] = row_of(session);
     pthread_mutex_unlock(&hub->lock);
     cJSON *list = cJSON_CreateArray();
     ok = ok && (list || fail_as(err, ERROR_INTERNAL, "out of memory"));
@@ -80,11 +80,11 @@ bool hub_close_session(struct hub *hub, const char *id, struct error *err)
     error_set(&cause, ERROR_FORBIDDEN, "the operator has closed this session");
     bool is_found = false;
     pthread_mutex_lock(&hub->lock);
-    HUB_EACH (session, hub)
-        if (!session->dismissed && strcmp(id_print(session->number).text, id) == 0) {
-            is_found = true;
-            session_end(session, ENDING_REFUSED, NULL, &cause);
-        }
+    HUB_EACH(session, hub)
+    if (!session->dismissed && strcmp(id_print(session->number).text, id) == 0) {
+        is_found = true;
+        session_end(session, ENDING_REFUSED, NULL, &cause);
+    }
     pthread_mutex_unlock(&hub->lock);
     return is_found || fail_as(err, ERROR_NOT_FOUND, "there is no session \"%.40s\"", id);
 }
@@ -110,9 +110,9 @@ bool hub_find_mentions(struct hub *hub, const char *word,
 {
     struct search search = {word, visit, context};
     pthread_mutex_lock(&hub->lock);
-    HUB_EACH (session, hub)
-            layer_each_image(session->party->draft.offer.asked.document, &view_root, NULL,
-                             visit_image, &search);
+    HUB_EACH(session, hub)
+    layer_each_image(session->party->draft.offer.asked.document, &view_root, NULL, visit_image,
+                     &search);
     pthread_mutex_unlock(&hub->lock);
     return !hub->rooms || rooms_find_mentions(hub->rooms, word, visit, context, err);
 }

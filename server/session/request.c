@@ -11,7 +11,7 @@
 
 static const double LARGEST_EXACT_INTEGER = 9007199254740991.0;
 
-static const char *const TYPE_NAMES[] = {"open", "patch", "resize",  "ack", "stream",
+static const char *const TYPE_NAMES[] = {"open", "patch", "resize",  "ack",   "stream",
                                          "pick", "probe", "overlay", "token", NULL};
 static const char *const TYPE_FIELDS[][8] = {
     [REQUEST_OPEN] = {"type", "id", "view", "size", "stream", "room", "token"},
@@ -191,7 +191,8 @@ static bool read_fields(struct request *request, struct error *err)
 {
     switch (request->type) {
     case REQUEST_OPEN:
-        return read_size(request, err) && read_view(request, err) && read_options(request, err) && read_token(request, err);
+        return read_size(request, err) && read_view(request, err) && read_options(request, err)
+               && read_token(request, err);
     case REQUEST_TOKEN:
         return read_token(request, err);
     case REQUEST_STREAM:

@@ -29,9 +29,9 @@ struct request {
     uvec2 size;
     vec2 at;
     uint64_t frame;
-    struct error refusal; // for REQUEST_REFUSED
+    struct error refusal;    // for REQUEST_REFUSED
     uint32_t retry_after_ms; // or 0
-    size_t cost_bytes;    // what it counts for in a backlog
+    size_t cost_bytes;       // what it counts for in a backlog
     cJSON *json;
 };
 

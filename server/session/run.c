@@ -188,14 +188,20 @@ static void finish_bid(const struct run *run, struct party *party)
             easel_offer(party, step->plate);
 }
 
-// The films are in no known state, so all who hold one of them give it up.
+// The films are in no known state, so all who hold one of them give it up. If there were several,
+// each is tried again by itself, so that only the one at fault fails.
 static void fail_run(const struct run *run, const struct error *err)
 {
     struct station *station = run->station;
+    bool is_shared = false;
+    for (size_t i = 1; i < run->task_count; i++)
+        is_shared |= run->steps[i].canvas != run->steps[0].canvas;
     for (struct party *party = TAILQ_FIRST(&station->awake); party; party = TAILQ_NEXT(party, link))
         for (size_t i = 0; i < run->task_count; i++)
             if (party->easel.canvas == run->steps[i].canvas) {
-                easel_fail(party, err);
+                party->easel.is_doubted = is_shared;
+                if (!is_shared)
+                    easel_fail(party, err);
                 easel_put_away(party);
                 break;
             }
@@ -222,6 +228,7 @@ void run_bids(struct station *station, struct bid *bids, size_t count, double ru
 
     struct error err;
     pthread_mutex_unlock(&station->hub->lock);
+    bool was_lost = station_is_lost(station);
     bool ok = renderer_run(station->renderer, run.tasks, run.task_count, &err);
     pthread_mutex_lock(&station->hub->lock);
 
@@ -234,6 +241,9 @@ void run_bids(struct station *station, struct bid *bids, size_t count, double ru
     for (size_t i = 0; ok && i < count; i++)
         if (bids[i].owner)
             finish_bid(&run, bids[i].owner);
+    for (size_t i = 0; !ok && !was_lost && station_is_lost(station) && i < count; i++)
+        if (bids[i].owner)
+            blame_party(bids[i].owner, count == 1);
     if (!ok)
         fail_run(&run, &err);
     for (size_t i = 0; i < run.task_count; i++)

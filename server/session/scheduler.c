@@ -68,19 +68,24 @@ static double run_length_s(const struct station *station, const struct round *ro
     return is_short ? station->profile->short_run_s : station->profile->long_run_s;
 }
 
-// A still has a run to itself, so only one is served in a round.
+// A still has a run to itself, so only one is served in a round. So has a party under suspicion.
 static void run_winners(struct station *station, struct bid *bids, size_t count, double run_s)
 {
     struct still *still = NULL;
     size_t live_count = 0;
+    struct bid lone = {0};
     for (size_t i = 0; i < count; i++)
-        if (bids[i].rank != RANK_STILL)
+        if (bids[i].rank == RANK_STILL)
+            still = still ? still : bids[i].owner;
+        else if (bids[i].owner && party_runs_alone(bids[i].owner))
+            lone = lone.owner && lone.waited_s >= bids[i].waited_s ? lone : bids[i];
+        else
             bids[live_count++] = bids[i];
-        else if (!still)
-            still = bids[i].owner;
     if (live_count)
         run_bids(station, bids, live_count, run_s);
-    if (still)
+    if (lone.owner && !station_is_lost(station))
+        run_bids(station, &lone, 1, run_s);
+    if (still && !station_is_lost(station))
         stills_run(still);
 }
 
@@ -90,13 +95,15 @@ void *scheduler_run(void *context)
     struct round round;
     pthread_mutex_lock(&station->hub->lock);
     for (;;) {
+        double recovery_s = recovery_review(station);
         probes_answer(station); // before the next edit is adopted, or a drag would leave no chance
         gather_bids(&round, station);
         if (station->hub->stopping && station->hub->party_count + station->still_count == 0
             && !station->scout.is_out)
             break;
         if (round.bid_count == 0) {
-            wait_until(station, round.wake_s);
+            bool is_news = station_is_lost(station) && station->pause_s == 0;
+            wait_until(station, is_news ? station->now_s : fmin(round.wake_s, recovery_s));
             continue;
         }
         struct run_limits limits = {run_length_s(station, &round), RENDER_TASK_LIMIT / 2};

@@ -99,7 +99,8 @@ struct wish scout_review(struct station *station)
     struct scout *scout = &station->scout;
     // A drag leaves gaps, which are no time to begin anything.
     double calm_s = station->edited_s + station->profile->settle_s;
-    if (!station->hub->options.guess_count || station->hub->stopping)
+    // A guess may have been what lost the device.
+    if (!station->hub->options.guess_count || station->hub->stopping || station_is_shaken(station))
         return (struct wish){.kind = WISH_SLEEP};
     if (station->now_s < calm_s)
         return (struct wish){WISH_WAIT, .until_s = calm_s};

@@ -219,7 +219,7 @@ struct session_status session_poll(struct session *session)
 {
     pthread_mutex_lock(&session->hub->lock);
     struct session_status status = {.has_place = session->pass.has_place,
-.has_message = session->messages != NULL,
+                                    .has_message = session->messages != NULL,
                                     .backlogged = session->backlog_bytes > BACKLOG_LIMIT_BYTES,
                                     .broken = session->broken,
                                     .ending = session->messages ? ENDING_NONE : session->dismissed};

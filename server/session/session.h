@@ -34,7 +34,7 @@ void hub_destroy(struct hub *hub);
 
 enum hub_readiness { HUB_LOADING, HUB_READY, HUB_FAILED };
 
-// How far the first scene is. Any thread.
+// How far the first scene is; or HUB_LOADING while every device is lost. Any thread.
 enum hub_readiness hub_readiness(struct hub *hub);
 uint32_t hub_session_limit(const struct hub *hub);
 struct rooms *hub_rooms(const struct hub *hub); // or NULL
@@ -86,8 +86,8 @@ enum session_ending {
 struct session_status {
     bool has_place;
     bool has_message;
-    bool backlogged; // stop reading from the client, so that memory stays bounded
-    bool broken;     // a message was lost for want of memory: close the session
+    bool backlogged;            // stop reading from the client, so that memory stays bounded
+    bool broken;                // a message was lost for want of memory: close the session
     enum session_ending ending; // it has had its last message: close it
 };
 

@@ -18,6 +18,7 @@
 #include "session/rate.h"
 #include "session/request.h"
 #include "session/session.h"
+#include "session/suspects.h"
 
 // All that a scheduler needs to show one state of a party's view.
 struct edit {
@@ -59,6 +60,7 @@ struct easel {
     bool is_shown;            // someone has had a frame of this edit
     bool is_given_up;         // rendering it has failed
     bool abandoned;           // the pass before this one was, before it could be shown
+    bool is_doubted;          // a run that it shared has failed
     bool is_sparse;
     unsigned rung;
     double frame_cost_s; // of a pixel in a first frame; 0 until the first edit
@@ -70,6 +72,7 @@ struct easel {
 
 struct party {
     struct station *station;
+    uint64_t number;
     struct room *room; // or NULL; it only tells rooms apart
     bool is_private;   // no other member may join it
     struct easel easel;
@@ -180,8 +183,9 @@ struct scout {
 // One device, and the thread that drives it. A party stays at one station.
 struct station {
     struct hub *hub;
-    struct renderer *renderer;
+    struct renderer *_Atomic renderer; // only its scheduler replaces it
     struct renderer_info device;
+    char device_name[256];
     const struct budget_profile *profile;
     uint32_t final_samples;
     uint64_t film_pixel_limit;
@@ -191,6 +195,10 @@ struct station {
 
     // The rest is under the hub's lock.
     pthread_cond_t changed; // the scheduler may have something to do
+    pthread_cond_t recovered;
+    double lost_s;           // when its device last was, or 0
+    double pause_s, retry_s; // between attempts to replace that, or 0; and the next
+    struct suspects suspects;
     TAILQ_HEAD(, party) awake;
     uint32_t party_count; // until each is disposed of
     TAILQ_HEAD(, still) stills;
@@ -220,7 +228,7 @@ struct hub {
     pthread_mutex_t lock;
     LIST_HEAD(, session) sessions;
     LIST_HEAD(, party) room_parties[ROOM_BUCKETS];
-    uint64_t session_number; // the last given out
+    uint64_t session_number, party_number; // the last given out
     uint32_t open_count, party_count;
     size_t warm_count;
     enum hub_readiness readiness;
@@ -240,6 +248,34 @@ struct station *hub_least_loaded(struct hub *hub, double now_s);
 // These two need no lock. The terms borrow the grant; NULL binds to nothing.
 struct offer_terms hub_terms(const struct hub *hub, const struct access_grant *grant, uvec2 size);
 uint64_t hub_scene_key(const char *listed_name);
+
+// ---- recovery.c ----
+
+// It needs no lock.
+static inline bool station_is_lost(const struct station *station)
+{
+    return renderer_is_lost(station->renderer);
+}
+
+// Without the lock. As shot_create, or given a listener as shot_create_with; but it waits for a
+// lost device to be replaced. The shot may be lost by the time that it is used.
+struct shot *station_shot(struct station *station, const struct view *view, uvec2 size,
+                          const struct stage_listener *live, struct error *err);
+
+// If the device is lost, drops all that was on it and tries to replace it, letting go of the lock
+// meanwhile. Returns when it is next due.
+double recovery_review(struct station *station);
+
+// ---- blame.c: for the scheduler ----
+
+// Whether it has lost a device lately.
+bool station_is_shaken(const struct station *station);
+// For what was in the run that lost the device.
+void blame_picture(struct station *station, uint64_t key, bool was_alone);
+void blame_party(struct party *party, bool was_alone);
+// Fails for the key of a picture, or the number of a party, that has lost it too often.
+bool blame_check(const struct station *station, uint64_t key, struct error *err);
+bool party_runs_alone(const struct party *party);
 
 // ---- session.c ----
 
@@ -394,7 +430,7 @@ size_t easel_wanted_finishes(const struct party *party, uint32_t samples,
                              struct finish finishes[FINISH_KINDS]);
 // Sends a plate of its canvas to those to whom it is due. Returns when it is to the next.
 double easel_offer(struct party *party, struct plate *plate);
-// Reports that rendering has failed, and gives up the edit.
+// Reports that rendering has failed, and gives up the edit; but not for a lost device.
 void easel_fail(struct party *party, const struct error *err);
 // Lets go of the canvas and the shot, so that a sleeping party keeps no scene loaded.
 void easel_put_away(struct party *party);

@@ -5,8 +5,6 @@
 #include "render/pick.h"
 #include "session/still_state.h"
 
-enum { QUEUE_LIMIT = 256 };
-
 // Just over 3840x2160, and 512 MiB before it is compressed.
 enum { LAYERED_PIXEL_LIMIT = 1 << 23 };
 
@@ -32,7 +30,7 @@ struct still *still_create(struct hub *hub, struct access_grant grant, const cJS
     still->grant = grant;
     still->terms = hub_terms(hub, &still->grant, size);
     if (!offer_patch(&still->offer, NULL, view, still->terms, &still->change, err)
-        || !(still->shot = shot_create(still->station->renderer, &still->offer.shown, size, err))) {
+        || !(still->shot = station_shot(still->station, &still->offer.shown, size, NULL, err))) {
         still_free(still);
         return NULL;
     }
@@ -143,16 +141,10 @@ bool still_render(struct still *still, bool with_alpha, void (*done)(void *conte
     still->run_s = station->profile->short_run_s;
     still->served_s = clock_now_s();
     pthread_mutex_lock(&station->hub->lock);
-    bool queued = still->queued = station->still_count < QUEUE_LIMIT;
-    if (queued) {
-        TAILQ_INSERT_TAIL(&station->stills, still, link);
-        station->still_count++;
-        pthread_cond_signal(&station->changed);
-    }
+    bool queued = still_enqueue(still, err);
     station->hub->counters.refused += !queued;
     pthread_mutex_unlock(&station->hub->lock);
-    return queued
-           || fail_as(err, ERROR_BUSY, "the server is busy: %d stills are waiting", QUEUE_LIMIT);
+    return queued;
 }
 
 const struct image *still_image(const struct still *still, struct error *err)

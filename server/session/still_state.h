@@ -19,7 +19,7 @@ struct still {
     void (*done)(void *context);
     void *context;
 
-    // The scheduler's while it is queued, or a worker's while it is `pasting`.
+    // The scheduler's while it is queued, or a worker's while it `is_out`.
     struct film *film;      // of the tile being rendered, or NULL
     struct picture picture; // of the tile being pasted
     uint32_t tile;
@@ -32,8 +32,12 @@ struct still {
 
     // Under the hub's lock.
     TAILQ_ENTRY(still) link;
-    bool queued, pasting, abandoned;
+    uint64_t turn; // the queue is in this order, but for those that have begun
+    bool queued, is_begun, is_out, abandoned;
 };
+
+// With the hub's lock. Fails with ERROR_BUSY if too many are waiting.
+bool still_enqueue(struct still *still, struct error *err);
 
 // A pool task for a still that nothing refers to any more.
 void still_free(void *context);

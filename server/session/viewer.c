@@ -6,7 +6,8 @@
 
 static bool is_waiting(const struct session *session)
 {
-    return session->adopted.number && !session_is_gone(session) && session->pass.lapsed_s == 0 && !session->pacer.options.paused
+    return session->adopted.number && !session_is_gone(session) && session->pass.lapsed_s == 0
+           && !session->pacer.options.paused
            && !pacer_is_finished(&session->pacer, session->adopted.number);
 }
 

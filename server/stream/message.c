@@ -153,8 +153,8 @@ struct message *message_picked(const struct message_id *id, cJSON *hit)
 struct message *message_renewed(const struct message_id *id, cJSON *access)
 {
     cJSON *object = cJSON_CreateObject();
-    bool ok = add_item(object, "access", access) && cJSON_AddStringToObject(object, "type", "renewed")
-              && add_id(object, "id", id);
+    bool ok = add_item(object, "access", access)
+              && cJSON_AddStringToObject(object, "type", "renewed") && add_id(object, "id", id);
     return wrap_text(print_object(object, ok));
 }
 
@@ -184,7 +184,8 @@ struct message *message_error(const struct message_id *id, const struct error *e
     return message_refusal(id, err, 0);
 }
 
-struct message *message_refusal(const struct message_id *id, const struct error *err, uint32_t retry_after_ms)
+struct message *message_refusal(const struct message_id *id, const struct error *err,
+                                uint32_t retry_after_ms)
 {
     static const char *const codes[] = {
         [ERROR_INVALID] = "invalid",
@@ -200,10 +201,11 @@ struct message *message_refusal(const struct message_id *id, const struct error 
     struct error shown = *err;
     utf8_repair(shown.message); // a browser drops the connection over one bad byte
     cJSON *object = cJSON_CreateObject();
-    bool ok = cJSON_AddStringToObject(object, "type", "error") && add_id(object, "id", id)
-              && cJSON_AddStringToObject(object, "code", codes[err->code])
-              && cJSON_AddStringToObject(object, "message", shown.message)
-              && (!retry_after_ms || cJSON_AddNumberToObject(object, "retryAfterMs", retry_after_ms));
+    bool ok =
+        cJSON_AddStringToObject(object, "type", "error") && add_id(object, "id", id)
+        && cJSON_AddStringToObject(object, "code", codes[err->code])
+        && cJSON_AddStringToObject(object, "message", shown.message)
+        && (!retry_after_ms || cJSON_AddNumberToObject(object, "retryAfterMs", retry_after_ms));
     return wrap_text(print_object(object, ok));
 }
 

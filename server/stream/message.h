@@ -81,7 +81,8 @@ struct message *message_changed(const struct answer *answer);
 struct message *message_picked(const struct message_id *id, cJSON *hit);             // deletes it
 struct message *message_probed(const struct probed *probed, cJSON *probe);           // deletes it
 struct message *message_error(const struct message_id *id, const struct error *err); // id or NULL
-struct message *message_refusal(const struct message_id *id, const struct error *err, uint32_t retry_after_ms); // or 0
+struct message *message_refusal(const struct message_id *id, const struct error *err,
+                                uint32_t retry_after_ms);                    // or 0
 struct message *message_renewed(const struct message_id *id, cJSON *access); // deletes it
 struct message *message_progress(const struct message_id *id, const char *stage);
 struct message *message_text(const char *text, size_t size);

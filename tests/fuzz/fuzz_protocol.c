@@ -9,9 +9,8 @@
 
 enum { MEMBER_COUNT = 3 };
 
-static const struct access_grant MANAGER = {RIGHTS_ALL, .manages = true};
-
 static struct error err;
+static struct access_grant manager;
 static struct catalog *catalog;
 static struct rooms *rooms;
 static cJSON *made, *invited; // the room, and the last invitation to it
@@ -73,6 +72,7 @@ static void start(void)
             && (rooms = rooms_open(catalog, (struct room_host){0}, &err)),
         &err);
     atexit(stop);
+    manager = access_grant_of_role(ACCESS_OPERATOR);
     for (size_t i = 0; i < COUNT_OF(seeds); i++)
         lines_seed(seeds[i]);
 }
@@ -114,7 +114,8 @@ static bool join(struct member *member, const cJSON *given)
         json_put_copy(request, "id", json_member(made, "id"), &err);
     if (key && !*key)
         json_put_copy(request, "key", json_member(invited ? invited : made, "key"), &err);
-    member->seat = room_join(rooms, request, (struct seat_listener){member, hear, dismiss}, &err);
+    member->seat =
+        room_join(rooms, request, &manager, (struct seat_listener){member, hear, dismiss}, &err);
     cJSON_Delete(request);
     return member->seat != NULL;
 }
@@ -166,13 +167,13 @@ static void expect_in_step(const struct member *member, const cJSON *room)
 
 static void run(struct bytes input)
 {
-    struct room_caller manager = {.grant = MANAGER};
+    struct room_caller caller = {.grant = manager};
     cJSON *owner = cJSON_Parse("{\"id\": \"\", \"key\": \"\", \"name\": \"Ada\"}");
-    expect_ok((made = rooms_make(rooms, MANAGER, &(cJSON){.type = cJSON_Object}, &err))
+    expect_ok((made = rooms_make(rooms, manager, &(cJSON){.type = cJSON_Object}, &err))
                   && join(members, owner),
               &err);
     lines_each(input, take_message);
-    cJSON *room = rooms_describe(rooms, json_text(made, "id"), manager, &err);
+    cJSON *room = rooms_describe(rooms, json_text(made, "id"), caller, &err);
     for (struct member *member = members; member < members + MEMBER_COUNT; member++) {
         if (member->seat && !member->is_out)
             expect_in_step(member, room);
@@ -180,7 +181,7 @@ static void run(struct bytes input)
         cJSON_Delete(member->room);
         *member = (struct member){0};
     }
-    expect_ok(rooms_delete(rooms, json_text(made, "id"), manager, &err), &err);
+    expect_ok(rooms_delete(rooms, json_text(made, "id"), caller, &err), &err);
     cJSON_Delete(room);
     cJSON_Delete(owner);
     cJSON_Delete(made);

@@ -11,8 +11,7 @@
 #include "room/office.h"
 #include "room/records.h"
 
-static const struct access_grant manager = {RIGHTS_ALL, .manages = true},
-                                 stranger = {.rights = RIGHTS_ALL};
+static struct access_grant manager, stranger;
 
 static struct error err;
 
@@ -72,7 +71,8 @@ static void join(void)
     cJSON *request =
         quoted_json("{'id':'%s', 'name':'Ada', '%s':'%s'}", json_text(rig.made, "id"),
                     secret ? "member" : "key", secret ? secret : json_text(rig.made, "key"));
-    rig.seat = room_join(rig.rooms, request, (struct seat_listener){NULL, hear, ignore}, &err);
+    rig.seat =
+        room_join(rig.rooms, request, &manager, (struct seat_listener){NULL, hear, ignore}, &err);
     cJSON_Delete(request);
     expect_ok(rig.seat, &err);
 }
@@ -359,41 +359,101 @@ TEST(a_view_and_the_snapshots_of_it_are_bounded)
     end();
 }
 
-// As if so many visitors had made rooms at that time, and never joined them.
-static void write_rooms(struct catalog *catalog, int count, uint64_t made_ms)
+// As if so many rooms had been made at that time, each by another, and never joined.
+static void write_rooms(struct catalog *catalog, int count, uint64_t made_ms, bool by_strangers)
 {
     struct archive *archive = archive_open(catalog_store(catalog), &err);
-    char head[64];
-    snprintf(head, sizeof head, "{\"made\":%s}", id_print(made_ms).text);
-    for (int i = 0; i < count; i++)
+    char head[128];
+    for (int i = 0; i < count; i++) {
+        snprintf(head, sizeof head, "{\"made\":%s,\"isStrangers\":%s,\"maker\":\"%s\"}",
+                 id_print(made_ms).text, by_strangers ? "true" : "false", hash_random().text);
         expect_ok(archive_write(archive,
                                 &(struct archive_item){hash_random().text, ARCHIVE_HEAD, 0, head},
                                 1, &err),
                   &err);
+    }
     archive_close(archive);
+}
+
+static bool make_one(struct access_grant maker)
+{
+    cJSON *made = make(maker, "{}");
+    bool ok = made != NULL;
+    cJSON_Delete(made);
+    return ok;
+}
+
+static struct access_grant stranger_at(uint8_t address)
+{
+    struct access_grant grant = stranger;
+    grant.client.address.bytes[0] = address;
+    return grant;
+}
+
+static struct access_grant holder_of(uint64_t token)
+{
+    struct access_grant grant = stranger;
+    grant.proof = PROOF_TOKEN;
+    grant.client.token = token;
+    return grant;
 }
 
 TEST(visitors_make_only_so_many_rooms_and_an_abandoned_one_gives_way)
 {
     sandbox_write("shop/chair.gltf", stock_model(2, false).text);
     struct catalog *catalog = open_stock();
-    write_rooms(catalog, VISITOR_ROOM_LIMIT - 2, time_now_ms());
-    write_rooms(catalog, 1, time_now_ms() - 2 * 3600 * 1000ull);
+    write_rooms(catalog, STRANGER_ROOM_LIMIT - 2, time_now_ms(), true);
+    write_rooms(catalog, 1, time_now_ms() - 2 * 3600 * 1000ull, true);
     begin(catalog, stranger, "{}");
     for (int i = 0; i < 2; i++) {
-        cJSON *made = make(i ? manager : stranger, "{}");
-        expect_ok(made, &err);
-        cJSON_Delete(made);
-        expect_error(make(stranger, "{}"), &err, "256 rooms");
+        expect_ok(make_one(i ? manager : stranger_at(1)), &err);
+        expect_error(make_one(stranger_at(2)), &err, "256 rooms");
     }
+    expect_done("{'type':'rename', 'name':'Still here'}");
+    end();
+}
+
+TEST(a_flood_of_rooms_gives_way_to_others_and_never_displaces_one_made_with_a_token)
+{
+    sandbox_write("shop/chair.gltf", stock_model(2, false).text);
+    struct catalog *catalog = open_stock();
+    write_rooms(catalog, STRANGER_ROOM_LIMIT - 5, time_now_ms(), true);
+    begin(catalog, stranger, "{}");
+    for (int i = 0; i < 4; i++)
+        expect_ok(make_one(stranger_at(1)), &err);
+    expect_error(make_one(stranger_at(1)), &err, "256 rooms");
+    for (uint8_t other = 2; other < 5; other++)
+        expect_ok(make_one(stranger_at(other)), &err);
+    expect_error(make_one(stranger_at(5)), &err, "256 rooms");
+    expect_ok(make_one(holder_of(1)), &err);
+    cJSON *list = rooms_list(rig.rooms, &err);
+    assert_int_equal(cJSON_GetArraySize(json_member(list, "rooms")), STRANGER_ROOM_LIMIT + 1);
+    cJSON_Delete(list);
+    expect_done("{'type':'rename', 'name':'Still here'}");
+    end();
+}
+
+TEST(tokens_make_only_so_many_rooms_each_and_together)
+{
+    sandbox_write("shop/chair.gltf", stock_model(2, false).text);
+    struct catalog *catalog = open_stock();
+    write_rooms(catalog, VISITOR_ROOM_LIMIT - MAKER_ROOM_LIMIT - 1, time_now_ms(), false);
+    begin(catalog, holder_of(1), "{}");
+    for (int i = 1; i < MAKER_ROOM_LIMIT; i++)
+        expect_ok(make_one(holder_of(1)), &err);
+    expect_error(make_one(holder_of(1)), &err, "one maker may have 64 rooms");
+    expect_ok(make_one(holder_of(2)), &err);
+    expect_error(make_one(holder_of(3)), &err, "1024 rooms");
     expect_done("{'type':'rename', 'name':'Still here'}");
     end();
 }
 
 TEST(a_room_has_no_more_rights_than_its_maker)
 {
+    struct access_grant maker = stranger;
+    maker.rights = RIGHT_SCENE | RIGHT_DISPLAY;
     sandbox_write("shop/chair.gltf", stock_model(2, false).text);
-    begin(open_stock(), (struct access_grant){.rights = RIGHT_SCENE | RIGHT_DISPLAY}, "{}");
+    begin(open_stock(), maker, "{}");
     restart();
     expect_done("{'view':{'display':{'exposure':1}}}");
     expect_error(ask("{'view':{'background':'#000000'}}"), &err, "lighting");
@@ -423,6 +483,9 @@ TEST(an_edit_that_cannot_be_stored_is_refused_and_told_to_nobody)
 
 int main(void)
 {
+    manager = access_grant_of_role(ACCESS_OPERATOR);
+    stranger = access_grant_of_role(ACCESS_DESIGNER);
+    stranger.proof = PROOF_NONE;
     const struct CMUnitTest tests[] = {
         sandboxed_test(a_snapshot_outlasts_the_given_files_until_nothing_holds_it),
         sandboxed_test(a_version_is_kept_while_another_room_holds_it),
@@ -433,6 +496,9 @@ int main(void)
         sandboxed_test(history_and_undo_steps_are_bounded),
         sandboxed_test(a_view_and_the_snapshots_of_it_are_bounded),
         sandboxed_test(visitors_make_only_so_many_rooms_and_an_abandoned_one_gives_way),
+        sandboxed_test(
+            a_flood_of_rooms_gives_way_to_others_and_never_displaces_one_made_with_a_token),
+        sandboxed_test(tokens_make_only_so_many_rooms_each_and_together),
         sandboxed_test(a_room_has_no_more_rights_than_its_maker),
         sandboxed_test(an_edit_that_cannot_be_stored_is_refused_and_told_to_nobody),
     };

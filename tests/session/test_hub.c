@@ -4,17 +4,18 @@
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
+#include <vulkan/vulkan.h>
 
 #include "base/clock.h"
+#include "faults/inject.h"
 #include "render/internal.h"
-#include "session/state.h"
-#include "session/still.h"
+#include "session/still_state.h"
 #include "support/check.h"
 #include "view/quoted.h"
 
 enum { VISITOR_COUNT = 3, PATIENCE_S = 120 };
 
-static const struct access_grant ALL = {.rights = RIGHTS_ALL};
+#define ALL access_grant_of_role(ACCESS_OPERATOR)
 
 static struct error err;
 static struct catalog *catalog;
@@ -250,6 +251,175 @@ TEST(small_stills_pass_large_ones_which_can_be_cancelled_and_too_many_are_refuse
     assert_false(done);
 }
 
+static struct still *order_for(struct hub *hub, struct access_grant grant, uvec2 size,
+                               atomic_bool *done)
+{
+    struct still *still = still_create(hub, grant, NULL, size, &err);
+    expect_ok(still, &err);
+    if (still_render(still, false, set_flag, done, &err))
+        return still;
+    still_destroy(still);
+    return NULL;
+}
+
+TEST(one_caller_can_neither_fill_the_queue_of_stills_nor_keep_another_waiting)
+{
+    enum { OWN_LIMIT = 192 };
+    struct hub *hub = start_hub(8);
+    profile.still_tile_side = RENDER_SIDE_LIMIT;
+    struct access_grant greedy = ALL;
+    greedy.client = (struct quota_client){
+        quotas_create(&(struct quota_limits){.per_token = {0}}, &err), .address = {{1}}};
+    static atomic_bool done[OWN_LIMIT];
+    struct still *own[OWN_LIMIT];
+    for (int i = 0; i < OWN_LIMIT; i++)
+        expect_ok((own[i] = order_for(hub, greedy, (uvec2){400, 300}, &done[i])), &err);
+    expect_error(order_for(hub, greedy, STILL_SIZE, done), &err, "may have 192 different stills");
+    atomic_bool is_served = false;
+    struct still *other = order_still(hub, (uvec2){8, 8}, &is_served);
+    pthread_mutex_lock(&hub->lock);
+    int place = 0;
+    for (struct still *each = TAILQ_FIRST(&hub->stations[0].stills); each && each != other;
+         each = TAILQ_NEXT(each, link))
+        place++;
+    pthread_mutex_unlock(&hub->lock);
+    assert_true(is_served || place <= STILL_BID_LIMIT);
+    still_destroy(other);
+    for (int i = 0; i < OWN_LIMIT; i++)
+        still_destroy(own[i]);
+    hub_destroy(hub);
+    quotas_destroy(greedy.client.quotas);
+}
+
+// ---- Faults ----
+
+// A session whose picture is never final.
+struct guest {
+    struct session *session;
+    int revision, frame_revision;
+    struct error refusal; // the last
+};
+
+static void hear(struct guest *guest)
+{
+    for (struct message *message; (message = session_take_message(guest->session));) {
+        size_t start = message->is_frame ? sizeof(uint32_t) : 0;
+        cJSON *json = cJSON_ParseWithLength((char *)message->data + start, message->size - start);
+        const cJSON *revision = cJSON_GetObjectItem(json, "revision"),
+                    *text = cJSON_GetObjectItem(json, "message");
+        if (revision)
+            *(message->is_frame ? &guest->frame_revision : &guest->revision) = revision->valueint;
+        if (text)
+            error_set(&guest->refusal, ERROR_INTERNAL, "%s", text->valuestring);
+        if (message->is_frame)
+            send_json(guest->session, quoted_json("{'type': 'ack', 'frame': %d}",
+                                                  cJSON_GetObjectItem(json, "frame")->valueint));
+        cJSON_Delete(json);
+        message_destroy(message);
+    }
+}
+
+static void await_frame(struct guest *guest, int revision)
+{
+    for (double start_s = clock_now_s(); guest->frame_revision < revision; wait_a_moment(start_s)) {
+        hear(guest);
+        assert_string_equal(guest->refusal.message, "");
+    }
+}
+
+static struct guest come(struct hub *hub, int fov)
+{
+    struct guest guest = {
+        .session = visit(
+            hub, quoted_json("{'type': 'open', 'size': [16, 16], 'view': {'camera': {'fov': %d}, "
+                             "'render': {'quality': 100, 'denoise': false, 'bounces': 0}}}",
+                             fov))};
+    await_frame(&guest, 1);
+    return guest;
+}
+
+static void expect_to_go_on(struct guest *guest)
+{
+    int revision = guest->revision + 1;
+    send_json(
+        guest->session,
+        quoted_json("{'type': 'patch', 'view': {'environment': {'rotation': %d}}}", revision));
+    await_frame(guest, revision);
+}
+
+static struct counters counters_of(struct hub *hub)
+{
+    pthread_mutex_lock(&hub->lock);
+    struct counters counters = hub->counters;
+    pthread_mutex_unlock(&hub->lock);
+    return counters;
+}
+
+// Returns once paths are being traced again, with no edit; or once the first guest is refused.
+static void strike(struct hub *hub, struct guest guests[2], enum inject_kind kind)
+{
+    inject(kind, VK_ERROR_OUT_OF_DEVICE_MEMORY, 0, 1);
+    uint64_t paths = UINT64_MAX;
+    for (double start_s = clock_now_s();
+         counters_of(hub).paths <= paths && !*guests->refusal.message; wait_a_moment(start_s)) {
+        if (paths == UINT64_MAX && inject_plan->failed)
+            paths = counters_of(hub).paths;
+        hear(&guests[0]);
+        hear(&guests[1]);
+    }
+    assert_true(inject_end());
+}
+
+TEST(a_run_that_finds_no_memory_fails_at_most_one_of_its_sessions)
+{
+    struct hub *hub = start_hub(1 << 20);
+    struct guest guests[2] = {come(hub, 30), come(hub, 31)};
+    strike(hub, guests, INJECT_VULKAN);
+    assert_true(!*guests[0].refusal.message || !*guests[1].refusal.message);
+    for (int i = 0; i < 2; i++) {
+        guests[i].refusal = (struct error){0};
+        expect_to_go_on(&guests[i]);
+        session_close(guests[i].session);
+    }
+    hub_destroy(hub);
+}
+
+// It leaves `renderer` lost, so it comes last.
+TEST(all_carry_on_after_a_lost_device_but_the_view_that_loses_it_again)
+{
+    struct hub *hub = start_hub(1 << 20);
+    struct guest guests[2] = {come(hub, 30), come(hub, 31)};
+    cJSON *view = quoted_json("{'render': {'quality': 10, 'denoise': false, 'bounces': 0}}");
+    struct still *still = still_create(hub, ALL, view, (uvec2){16, 16}, &err);
+    strike(hub, guests, INJECT_LOSS);
+    assert_int_equal(counters_of(hub).losses, 1);
+    assert_int_equal(hub_readiness(hub), HUB_READY);
+    atomic_bool done = false;
+    expect_ok(still && still_render(still, false, set_flag, &done, &err), &err);
+    expect_to_go_on(&guests[1]);
+    send_json(guests[1].session, quoted_json("{'type': 'stream', 'stream': {'paused': true}}"));
+    for (double start_s = clock_now_s(); !done; wait_a_moment(start_s))
+        hear(&guests[0]);
+    expect_ok(still_image(still, &err), &err);
+    still_destroy(still);
+    assert_string_equal(guests[0].refusal.message, "");
+
+    while (!*guests[0].refusal.message)
+        strike(hub, guests, INJECT_LOSS);
+    expect_error(false, &guests[0].refusal, "the device was lost 2 times");
+    uint64_t losses = counters_of(hub).losses;
+    assert_in_range(losses, 2, 3);
+    send_json(guests[1].session, quoted_json("{'type': 'stream', 'stream': {'paused': false}}"));
+    guests[0].refusal = (struct error){0};
+    for (int i = 0; i < 2; i++) {
+        expect_to_go_on(&guests[i]);
+        session_close(guests[i].session);
+    }
+    assert_int_equal(counters_of(hub).losses, losses);
+    cJSON_Delete(view);
+    hub_destroy(hub);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -259,6 +429,9 @@ int main(void)
         cmocka_unit_test(tiles_join_into_the_picture_of_one_film),
         cmocka_unit_test(
             small_stills_pass_large_ones_which_can_be_cancelled_and_too_many_are_refused),
+        cmocka_unit_test(one_caller_can_neither_fill_the_queue_of_stills_nor_keep_another_waiting),
+        cmocka_unit_test(a_run_that_finds_no_memory_fails_at_most_one_of_its_sessions),
+        cmocka_unit_test(all_carry_on_after_a_lost_device_but_the_view_that_loses_it_again),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);
 }
