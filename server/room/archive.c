@@ -85,6 +85,8 @@ static bool enter(struct archive *archive, bool create, struct error *err)
 
 static bool leave(struct archive *archive, bool ok)
 {
+    if (archive->db && !sqlite3_get_autocommit(archive->db)) // a ROLLBACK needs memory too
+        disconnect(archive);
     pthread_mutex_unlock(&archive->lock);
     return ok;
 }

@@ -39,9 +39,9 @@ static struct tenant tenant_of(const cJSON *head)
 static bool count_room(void *context, struct archive_item item, struct error *err)
 {
     struct census *census = context;
-    cJSON *head = cJSON_Parse(item.text);
+    cJSON *head = room_parse_item(item, err);
     if (!head)
-        return fail_as(err, ERROR_INTERNAL, "the list of rooms cannot be read");
+        return false;
     struct tenant tenant = tenant_of(head);
     if (!flag_in(head, "trusted") && flag_in(head, "isStrangers") == census->of_strangers
         && census->count < COUNT_OF(census->tenants) && hash_parse(&tenant.room, item.room))

@@ -80,6 +80,9 @@ struct room *room_begin(struct rooms *rooms, struct error *err);
 // With its turn.
 bool room_erase(struct room *room, struct error *err);
 
+// For cJSON_Delete. NULL on failure.
+cJSON *room_parse_item(struct archive_item item, struct error *err);
+
 bool room_fail_to_find(struct error *err);
 
 // NULL if there is none.
@@ -171,7 +174,7 @@ bool seat_handles_files(const struct seat *seat);
 
 // ---- seats.c: with the room's lock ----
 
-// Deletes the message. A seat that cannot be told for want of memory is dismissed, and so are all
+// Deletes the message. A seat that cannot be told for want of memory is sent NULL, and so are all
 // for a NULL message.
 void seat_send(struct seat *seat, cJSON *message);
 void seats_send(struct room *room, cJSON *message, enum role least, enum role most);

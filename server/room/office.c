@@ -55,8 +55,9 @@ cJSON *rooms_make(struct rooms *rooms, struct access_grant maker, const cJSON *r
 
 static bool list_room(void *list, struct archive_item item, struct error *err)
 {
-    cJSON *head = cJSON_Parse(item.text), *entry = json_put(list, NULL, cJSON_CreateObject(), err);
-    bool ok = put_text(entry, "id", item.room, err)
+    cJSON *head = room_parse_item(item, err),
+          *entry = json_put(list, NULL, cJSON_CreateObject(), err);
+    bool ok = head && put_text(entry, "id", item.room, err)
               && put_text(entry, "name", json_text(head, "name"), err)
               && put_text(entry, "scene", json_text(head, "scene"), err)
               && put_whole(entry, "made", whole_in(head, "made"), err)

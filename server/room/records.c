@@ -96,7 +96,11 @@ cJSON *record_public(enum record_kind kind, const cJSON *json, struct error *err
     bool ok = public != NULL;
     for (const char *const *key = record_forms[kind].fields; ok && *key; key++) {
         cJSON *value = json_member(json, *key);
-        ok = !value || cJSON_AddItemReferenceToObject(public, *key, value);
+        // cJSON_AddItemReferenceToObject leaks if it cannot copy the key.
+        ok = !value
+             || (cJSON_AddItemReferenceToArray(public, value)
+                 && cJSON_AddItemToObjectCS(
+                     public, *key, cJSON_DetachItemViaPointer(public, public->child->prev)));
     }
     return json_kept_if(ok || fail_as(err, ERROR_INTERNAL, "out of memory"), public);
 }

@@ -55,7 +55,8 @@ void rooms_close(struct rooms *rooms);
 struct seat_listener {
     void *context;
     // A text message for the client, to be sent in order with its answers. Others' edits keep
-    // coming, so a client that falls far behind must be disconnected.
+    // coming, so a client that falls far behind must be disconnected; as must one that gets NULL,
+    // for a message that memory did not suffice for.
     void (*send)(void *context, const char *text, size_t size);
     // The member is out, and `left` was its last message: show it nothing more, and close the
     // connection. Its requests fail from now on. room_leave is still due.

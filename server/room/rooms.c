@@ -1,5 +1,6 @@
 // The rooms that are in memory: each is read from the archive for its first user, and dropped after
 // its last.
+#include <errno.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -140,12 +141,22 @@ void room_release(struct room *room)
     free(room);
 }
 
+cJSON *room_parse_item(struct archive_item item, struct error *err)
+{
+    errno = 0;
+    cJSON *json = cJSON_Parse(item.text);
+    return json_kept_if(cJSON_IsObject(json)
+                            || fail_as(err, ERROR_INTERNAL, "the room's stored %s cannot be read%s",
+                                       item.kind, errno == ENOMEM ? ": out of memory" : ""),
+                        json);
+}
+
 static bool take_item(void *records, struct archive_item item, struct error *err)
 {
-    cJSON *json = cJSON_Parse(item.text);
-    if (!cJSON_IsObject(json) || !records_reserve(records, 1, err)) {
+    cJSON *json = room_parse_item(item, err);
+    if (!json || !records_reserve(records, 1, err)) {
         cJSON_Delete(json);
-        return fail_as(err, ERROR_INTERNAL, "the room's stored %s cannot be read", item.kind);
+        return false;
     }
     records_put(records, (struct record){item.key, json, strlen(item.text)});
     return true;

@@ -26,10 +26,7 @@ static void send_text(struct seat *seat, const char *text)
     if (seat->is_deaf)
         return;
     seat->is_deaf = !text;
-    if (text)
-        seat->listener.send(seat->listener.context, text, strlen(text));
-    else
-        seat->listener.dismiss(seat->listener.context);
+    seat->listener.send(seat->listener.context, text, text ? strlen(text) : 0);
 }
 
 void seat_send(struct seat *seat, cJSON *message)
@@ -138,7 +135,8 @@ static void stand_up(struct seat *seat)
 void seat_dismiss(struct seat *seat, const char *reason)
 {
     seat_send(seat, message_of("left", "reason", cJSON_CreateString(reason)));
-    send_text(seat, NULL);
+    seat->is_deaf = true;
+    seat->listener.dismiss(seat->listener.context);
     stand_up(seat);
 }
 

@@ -37,7 +37,8 @@ void easel_fail(struct party *party, const struct error *err)
     if (station_is_lost(party->station))
         return;
     party->easel.is_given_up = true;
-    if (party->newest.subject.shot) // the next edit is already waiting
+    if (party->newest.subject.shot
+        && party->newest.number != party->easel.edit.number) // the next edit waits
         return;
     log_error("render.failed", "%s", err->message);
     party_fail(party, err);

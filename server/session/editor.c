@@ -84,6 +84,8 @@ static bool carry_out(struct session *session, const struct request *request, st
         return true;
     if (request->type == REQUEST_TOKEN)
         return renew(session, request, err);
+    if (request->type == REQUEST_OPEN && !request->room && !*session->grant.scenes.text)
+        return access_refuse(&session->grant, err, "see any scene");
     if (request->type != REQUEST_OPEN && !session->size.y)
         return fail(err, "no view is open: send \"open\" first");
     if (request->type == REQUEST_PICK)

@@ -15,6 +15,19 @@ enum { WORKER_LIMIT = 512 };
 // A film with all its planes, its denoised picture and its history.
 enum { FILM_PIXEL_BYTES = 232 };
 
+static void note_warmth(struct station *station, bool is_warm, const struct error *err)
+{
+    struct hub *hub = station->hub;
+    if (station->is_warm)
+        return;
+    if (!is_warm && hub->readiness != HUB_FAILED)
+        log_error("server.not_ready", "not ready: %s", err->message);
+    station->is_warm = is_warm;
+    hub->warm_count += is_warm;
+    if (!is_warm || hub->warm_count == hub->station_count)
+        hub->readiness = is_warm ? HUB_READY : HUB_FAILED;
+}
+
 // Loads the first scene and compiles its kernels before the first visitor asks.
 static void warm_up(void *context)
 {
@@ -28,17 +41,25 @@ static void warm_up(void *context)
                             ? station_shot(station, &offer.shown, terms.size, NULL, &err)
                             : NULL;
     offer_destroy(&offer);
-    if (!shot)
-        log_error("server.not_ready", "not ready: %s", err.message);
     pthread_mutex_lock(&hub->lock);
-    hub->warm_count += shot != NULL;
-    if (!shot || hub->warm_count == hub->station_count)
-        hub->readiness = shot ? HUB_READY : HUB_FAILED;
+    note_warmth(station, shot != NULL, &err);
+    // While the shot is not lost it is this renderer's, and keeps it from being retired.
+    struct renderer *renderer = shot && !shot_is_lost(shot) ? station->renderer : NULL;
+    bool is_new = renderer && renderer != station->warmed;
+    station->warmed = is_new ? renderer : station->warmed;
+    station->is_warming = false;
     pthread_mutex_unlock(&hub->lock);
-    shot_release(shot);
     // On a CPU they would take the cores from the first visitors for many seconds.
-    if (!station->device.on_cpu && !renderer_prepare_stand_in(station->renderer, &err))
+    if (is_new && !station->device.on_cpu && !renderer_prepare_stand_in(renderer, &err))
         log_error("device.no_stand_in", "%s", err.message);
+    shot_release(shot);
+}
+
+void station_warm(struct station *station)
+{
+    if (!station->is_warming && !station->hub->stopping)
+        pool_submit(station->hub->workers, &station->warm_up);
+    station->is_warming = true;
 }
 
 // Films may take a third of a device's memory and finished pictures an eighth. A CPU's is the
@@ -78,7 +99,9 @@ static bool station_start(struct station *station, struct error *err)
     station->has_scheduler = status == 0;
     if (status != 0)
         return fail_as(err, ERROR_INTERNAL, "cannot start the scheduler: %s", strerror(status));
-    pool_submit(station->hub->workers, &station->warm_up);
+    pthread_mutex_lock(&station->hub->lock);
+    station_warm(station);
+    pthread_mutex_unlock(&station->hub->lock);
     return true;
 }
 
@@ -208,6 +231,9 @@ enum hub_readiness hub_readiness(struct hub *hub)
 {
     pthread_mutex_lock(&hub->lock);
     enum hub_readiness readiness = hub->readiness;
+    for (size_t i = 0; readiness == HUB_FAILED && i < hub->station_count; i++)
+        if (!hub->stations[i].is_warm) // the cause may have passed
+            station_warm(&hub->stations[i]);
     bool has_device = !station_is_lost(hub_least_loaded(hub, clock_now_s()));
     pthread_mutex_unlock(&hub->lock);
     return readiness == HUB_READY && !has_device ? HUB_LOADING : readiness;

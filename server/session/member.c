@@ -44,7 +44,7 @@ struct room_host member_host(struct hub *hub)
 static void pass_on(void *context, const char *text, size_t size)
 {
     struct session *session = context;
-    struct message *message = message_text(text, size);
+    struct message *message = text ? message_text(text, size) : NULL;
     pthread_mutex_lock(&session->hub->lock);
     bool is_lost = session->broken || session->backlog_bytes > ARREARS_LIMIT_BYTES;
     session_post(session, is_lost ? NULL : message);

@@ -42,20 +42,31 @@ struct shot *station_shot(struct station *station, const struct view *view, uvec
 
 // ---- For the scheduler ----
 
-struct succession {
+struct retirement {
     struct pool_task task;
-    struct renderer *lost, *next;
+    struct renderer *lost;
 };
 
-static void succeed(void *context)
+static void retire(void *context)
 {
-    struct succession *succession = context;
-    struct error err;
-    if (!renderer_info(succession->next).on_cpu
-        && !renderer_prepare_stand_in(succession->next, &err))
-        log_error("device.no_stand_in", "%s", err.message);
-    renderer_retire(succession->lost);
-    free(succession);
+    struct retirement *retirement = context;
+    renderer_retire(retirement->lost);
+    free(retirement);
+}
+
+// At once, since the next one may need its memory.
+static bool begin_retiring(struct station *station, struct error *err)
+{
+    struct retirement *retirement;
+    if (station->retired == station->renderer)
+        return true;
+    if (!allocate(retirement, 1, err))
+        return false;
+    *retirement =
+        (struct retirement){{.run = retire, .context = retirement}, .lost = station->renderer};
+    station->retired = station->renderer;
+    pool_submit(station->hub->workers, &retirement->task);
+    return true;
 }
 
 // One that sleeps may have an edit that it has yet to adopt.
@@ -84,21 +95,15 @@ static void abandon(struct station *station)
 
 static bool replace(struct station *station, struct error *err)
 {
-    struct succession *succession;
-    if (!allocate(succession, 1, err))
+    if (!begin_retiring(station, err))
         return false;
-    *succession =
-        (struct succession){{.run = succeed, .context = succession}, .lost = station->renderer};
     pthread_mutex_unlock(&station->hub->lock);
-    succession->next = renderer_replace(succession->lost, err);
+    struct renderer *next = renderer_replace(station->renderer, err);
     pthread_mutex_lock(&station->hub->lock);
-    if (!succession->next) {
-        free(succession);
+    if (!next)
         return false;
-    }
-    station->gallery.renderer = succession->next;
-    station->renderer = succession->next;
-    pool_submit(station->hub->workers, &succession->task);
+    station->renderer = station->gallery.renderer = next;
+    station_warm(station);
     return true;
 }
 
@@ -121,7 +126,7 @@ double recovery_review(struct station *station)
         station->pause_s = fmin(2 * station->pause_s, LONGEST_PAUSE_S);
         return station->retry_s = clock_now_s() + station->pause_s;
     }
-    log_info("device.recovered", "%s is back", station->device.device_name);
+    log_info("device.replaced", "%s is back", station->device.device_name);
     station->pause_s = 0;
     pthread_cond_broadcast(&station->recovered);
     wake_all(station);

@@ -196,8 +196,10 @@ struct station {
     // The rest is under the hub's lock.
     pthread_cond_t changed; // the scheduler may have something to do
     pthread_cond_t recovered;
-    double lost_s;           // when its device last was, or 0
-    double pause_s, retry_s; // between attempts to replace that, or 0; and the next
+    bool is_warm, is_warming;
+    const struct renderer *warmed, *retired; // the last that each was begun for
+    double lost_s;                           // when its device last was, or 0
+    double pause_s, retry_s;                 // between attempts to replace that, or 0; and the next
     struct suspects suspects;
     TAILQ_HEAD(, party) awake;
     uint32_t party_count; // until each is disposed of
@@ -242,6 +244,9 @@ struct hub {
 
 // From 1 on, the station could not serve another visitor without harming those it has.
 double station_saturation(const struct station *station, double now_s);
+
+// Has a worker make the first scene ready on its device.
+void station_warm(struct station *station);
 
 struct station *hub_least_loaded(struct hub *hub, double now_s);
 
