@@ -67,7 +67,6 @@ static bool parse_settings(struct settings *settings, struct cli_arguments *argu
         ACCESS_OPTIONS(&settings->access),
         SESSION_OPTIONS(&settings->hub),
         LIMIT_OPTIONS(&settings->limits),
-        SESSION_OPTIONS(&settings->hub),
         DATA_OPTIONS(&settings->catalog),
         LOG_OPTIONS(&settings->log_format),
         {0},

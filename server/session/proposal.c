@@ -84,8 +84,11 @@ static bool offer_room_view(struct proposal *proposal, struct error *err)
     draft->grant = proposal->room_view->grant;
     draft->room_seq = proposal->room_view->seq;
     struct offer_terms terms = terms_of(proposal);
-    terms.is_visitor = false; // the room has judged it
-    terms.grant = NULL;
+    // The room has judged it, so the grant only has to choose the scene where the view names none.
+    struct access_grant judged = access_grant_of_role(ACCESS_DESIGNER);
+    judged.scenes = draft->grant.scenes;
+    terms.grant = &judged;
+    terms.is_visitor = false;
     if (!offer_patch(&draft->offer, &(struct offer){.fit = current->offer.fit},
                      proposal->room_view->offer.asked.document, terms, &proposal->change, err))
         return false;
