@@ -51,7 +51,7 @@ void fold_light(uint first, uvec2 position, float earlier)
         float backdrop =
             luminance(value[PLANE_BACKDROP].rgb
                       - value[PLANE_BACKDROP].w
-                            * shadow_depth(value[PLANE_LIT].rgb, value[PLANE_UNSHADOWED].rgb));
+                            * shadow_depth(value[PLANE_LIT].rgb, value[PLANE_UNSHADOWED]));
         moments.xyz += vec3(square(min(luminance(value[PLANE_RADIANCE].rgb), 1e15)), backdrop,
                             square(min(backdrop, 1e15)));
     }
@@ -89,9 +89,9 @@ void accumulate(uint first)
 
 void main()
 {
-    FOR_EACH_ROUNDED_UP(pixel, batch.pixel_count)
+    FOR_EACH_ROUNDED_UP(pixel, JOB(TAG).pixel_count)
     {
-        if (pixel < batch.pixel_count)
+        if (pixel < JOB(TAG).pixel_count)
             accumulate(JOB(TAG).first_path + pixel * JOB(TAG).sample_count);
     }
 }

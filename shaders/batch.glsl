@@ -1,5 +1,14 @@
 // A batch in flight: its jobs, and the queues of paths and shadow rays between kernels.
 #include "sampler.glsl"
+#include "ways.glsl"
+
+// What a kernel's paths are. It is fixed in the SPIR-V, so the path tracer's holds nothing more.
+#define ROLE_ALONE 0  // camera paths
+#define ROLE_CAMERA 1 // camera paths that meet light paths
+#define ROLE_LIGHT 2
+#ifndef ROLE
+#define ROLE ROLE_ALONE
+#endif
 
 layout(push_constant, scalar) uniform Push
 {
@@ -20,6 +29,7 @@ const uint TAG_SHADOW = 1u << 26;
 const uint TAG_IN_VOLUME = 1u << 27;
 const uint TAG_DISPERSED = 1u << 28; // it carries one wavelength
 const uint TAG_GUIDED = 1u << 29;    // its guides are settled
+const uint TAG_LINKED = 1u << 30;    // it has had its first link
 
 #define JOB(tag) Jobs(batch.jobs).at[(tag).y & 0xffu]
 
@@ -30,7 +40,7 @@ uint tag_scatterings(uvec2 tag)
 
 bool job_has(uvec2 tag, uint flag)
 {
-    uint compiled_out = HAS(FEATURE_COMPASS) ? 0u : JOB_LEARNS | JOB_STEERS;
+    uint compiled_out = HAS(FEATURE_COMPASS) && ROLE == ROLE_ALONE ? 0u : JOB_LEARNS | JOB_STEERS;
     return (JOB(tag).flags & flag & ~compiled_out) != 0u;
 }
 
@@ -47,8 +57,41 @@ uvec2 tag_pixel_sample(uvec2 tag)
     return uvec2(tile.x * TILE_PIXELS + place.x % TILE_PIXELS, tile.y + place.y);
 }
 
+uint job_holding(uint index, bool of_light)
+{
+    uint low = 0u, high = batch.job_count - 1u;
+    while (low < high) {
+        uint middle = (low + high + 1u) >> 1;
+        uvec2 tag = uvec2(0u, middle);
+        if ((of_light ? JOB(tag).first_light_path : JOB(tag).first_path) <= index)
+            low = middle;
+        else
+            high = middle - 1u;
+    }
+    return low;
+}
+
+uint job_of_path(uint index)
+{
+    return job_holding(index, false);
+}
+
+uvec2 light_tag(uint index)
+{
+    return uvec2(index, job_holding(index, true));
+}
+
+// A film's light paths follow one sequence, so caustics are stratified across its samples too.
+sequence light_sequence(uvec2 tag)
+{
+    return sequence(JOB(tag).light_seed, 0u,
+                    JOB(tag).first_light_index + tag.x - JOB(tag).first_light_path);
+}
+
 sequence tag_sequence(uvec2 tag)
 {
+    if (ROLE == ROLE_LIGHT)
+        return light_sequence(tag);
     uvec2 place = tag_pixel_sample(tag);
     return sequence(JOB(tag).seed, place.x, place.y);
 }
@@ -104,6 +147,7 @@ struct path {
     uint receiver;  // see light_tree.glsl: the origin's normal, as light sampling had it
     float steering; // its throughput over what that would be in an unguided film
     uvec4 media;    // see media.glsl
+    camera_ways ways;
 };
 
 struct shadow_ray {
@@ -129,6 +173,29 @@ ray ray_load(uint queue, uint index)
     return ray(uintBitsToFloat(a.xyz), uintBitsToFloat(b.xyz), uvec2(a.w, b.w));
 }
 
+void media_store(uint array, uint index, path p)
+{
+    if (HAS(FEATURE_VOLUME) && (p.next.tag.y & TAG_IN_VOLUME) != 0u)
+        workspace_array(array).at[index] = p.media;
+}
+
+uvec4 media_load(uint array, uint index, uvec2 tag)
+{
+    return HAS(FEATURE_VOLUME) && (tag.y & TAG_IN_VOLUME) != 0u ? workspace_array(array).at[index]
+                                                                : uvec4(NO_INDEX);
+}
+
+void ways_store(uint array, uint index, camera_ways w)
+{
+    workspace_array(array).at[index] = floatBitsToUint(vec4(w.sum, w.splat, w.merge, w.reach));
+}
+
+camera_ways ways_load(uint array, uint index)
+{
+    vec4 values = uintBitsToFloat(workspace_array(array).at[index]);
+    return camera_ways(values.x, values.y, values.z, values.w);
+}
+
 void path_store(uint round, uint index, path p)
 {
     uint queue = path_queue(round);
@@ -136,8 +203,9 @@ void path_store(uint round, uint index, path p)
     workspace_array(queue + 2u).at[index] = floatBitsToUint(vec4(p.throughput, p.pdf));
     workspace_array(queue + 3u).at[index] =
         uvec4(floatBitsToUint(p.cone), p.receiver, floatBitsToUint(p.steering));
-    if (HAS(FEATURE_VOLUME) && (p.next.tag.y & TAG_IN_VOLUME) != 0u)
-        workspace_array(queue + 4u).at[index] = p.media;
+    media_store(queue + 4u, index, p);
+    if (ROLE == ROLE_CAMERA)
+        ways_store(ARRAY_WAYS + (round & 1u), index, p.ways);
 }
 
 path path_load(uint round, uint index)
@@ -146,11 +214,12 @@ path path_load(uint round, uint index)
     vec4 weights = uintBitsToFloat(workspace_array(queue + 2u).at[index]);
     uvec4 rest = workspace_array(queue + 3u).at[index];
     ray next = ray_load(queue, index);
-    uvec4 media = uvec4(NO_INDEX);
-    if (HAS(FEATURE_VOLUME) && (next.tag.y & TAG_IN_VOLUME) != 0u)
-        media = workspace_array(queue + 4u).at[index];
+    camera_ways ways = ROLE != ROLE_CAMERA ? WAYS_NONE
+                       : round == 0u       ? WAYS_AT_CAMERA
+                                           : ways_load(ARRAY_WAYS + (round & 1u), index);
     return path(next, weights.xyz, weights.w, uintBitsToFloat(rest.xy), rest.z,
-                HAS(FEATURE_COMPASS) ? uintBitsToFloat(rest.w) : 1.0, media);
+                HAS(FEATURE_COMPASS) ? uintBitsToFloat(rest.w) : 1.0,
+                media_load(queue + 4u, index, next.tag), ways);
 }
 
 void shadow_ray_store(uint index, shadow_ray s)

@@ -73,10 +73,15 @@ bool bsdf_has_rough_solid(bsdf b)
 }
 
 // Whether any light passes to the far side.
+bool inputs_transmit(bsdf_inputs m)
+{
+    return (HAS(FEATURE_TRANSMISSION) && (1.0 - m.metallic) * m.transmission > 0.0)
+           || (HAS(FEATURE_DIFFUSE_TRANSMISSION) && m.diffuse_transmission > 0.0);
+}
+
 bool bsdf_transmits(bsdf b)
 {
-    return bsdf_has_glass(b)
-           || (HAS(FEATURE_DIFFUSE_TRANSMISSION) && b.m.diffuse_transmission > 0.0);
+    return inputs_transmit(b.m);
 }
 
 bool bsdf_has_film(bsdf b)
@@ -307,6 +312,13 @@ bsdf_direction bsdf_sample_coat(bsdf b, vec2 u)
     return above ? bsdf_direction(wi, vec3(0.0), 1.0) : BSDF_ABSORBED;
 }
 
+// What coat and sheen leave of a smooth base.
+float bsdf_under_layers(bsdf b)
+{
+    return b.under_coat
+           * (bsdf_has_sheen(b) ? 1.0 - max3(b.m.sheen_color) * min(b.sheen_albedo, 1.0) : 1.0);
+}
+
 bsdf_direction bsdf_sample_facets(bsdf b, vec3 u)
 {
     bool rough = b.alpha.x > 0.0;
@@ -323,9 +335,7 @@ bsdf_direction bsdf_sample_facets(bsdf b, vec3 u)
         return bsdf_direction(wi, vec3(0.0), 1.0);
 
     vec3 weight = back ? at.reflected / at.reflect_odds : at.transmitted / (1.0 - at.reflect_odds);
-    float under_sheen =
-        bsdf_has_sheen(b) ? 1.0 - max3(b.m.sheen_color) * min(b.sheen_albedo, 1.0) : 1.0;
-    return bsdf_direction(wi, weight * under_sheen * b.under_coat / b.odds.y, 0.0);
+    return bsdf_direction(wi, weight * bsdf_under_layers(b) / b.odds.y, 0.0);
 }
 
 // u.x also picks the lobe, and is left uniform. u.z matters only to rough glass. `is_diffuse` says

@@ -22,10 +22,16 @@ float cone_depth(float sine)
     return square(sine) / (1.0 + sqrt(1.0 - square(sine)));
 }
 
+// Evenly, up to this 1 - cos from +z.
+vec3 cap_sample(float greatest, vec2 u)
+{
+    float depth = u.x * greatest;
+    return vec3(sqrt(depth * (2.0 - depth)) * circle_point(u.y), 1.0 - depth);
+}
+
 vec3 cone_sample(vec3 axis, float sine, vec2 u)
 {
-    float depth = sine < CONE_NARROWEST ? 0.0 : u.x * cone_depth(sine);
-    return frame_around(axis) * vec3(sqrt(depth * (2.0 - depth)) * circle_point(u.y), 1.0 - depth);
+    return frame_around(axis) * cap_sample(sine < CONE_NARROWEST ? 0.0 : cone_depth(sine), u);
 }
 
 bool cone_holds(vec3 axis, float sine, vec3 direction)
@@ -79,6 +85,13 @@ lamp_view flat_view(lamp_source lamp, vec3 from, vec3 direction, float len)
                                      : LAMP_UNSEEN;
 }
 
+// From its centre.
+vec3 flat_sample(lamp_source lamp, vec2 u)
+{
+    vec2 point = lamp.shape == SHAPE_DISC ? sqrt(u.x) * circle_point(u.y) : 2.0 * u - 1.0;
+    return point.x * lamp.first_side + point.y * lamp.second_side;
+}
+
 lamp_view lamp_sample(lamp_source lamp, vec3 from, vec2 u)
 {
     vec3 offset = lamp.position - from;
@@ -86,8 +99,7 @@ lamp_view lamp_sample(lamp_source lamp, vec3 from, vec2 u)
         float sine = min(lamp.radius / max(length(offset), 1e-30), 1.0);
         return sphere_view(lamp, from, cone_sample(normalize_or(offset, lamp.direction), sine, u));
     }
-    vec2 point = lamp.shape == SHAPE_DISC ? sqrt(u.x) * circle_point(u.y) : 2.0 * u - 1.0;
-    offset += point.x * lamp.first_side + point.y * lamp.second_side;
+    offset += flat_sample(lamp, u);
     return flat_view(lamp, from, normalize_or(offset, lamp.direction), length(offset));
 }
 

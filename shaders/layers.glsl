@@ -42,7 +42,7 @@ layers raw_layers(uvec2 pixel)
     if (backdrop.w > 0.0)
         backdrop.rgb *=
             1.0
-            - shadow_depth(film_read(PLANE_LIT, pixel).rgb, film_read(PLANE_UNSHADOWED, pixel).rgb)
+            - shadow_depth(film_read(PLANE_LIT, pixel).rgb, film_read(PLANE_UNSHADOWED, pixel))
                   * min(backdrop.w / luminance(backdrop.rgb), 1.0);
     bool is_light = JOB.background == DEVELOP_ON_ENVIRONMENT;
     return layers(min(JOB.gain * (radiance.rgb + (is_light ? backdrop.rgb : vec3(0.0))), BRIGHTEST),

@@ -80,6 +80,25 @@ float light_tree_probability(uint64_t tree, receiver r, uint leaf)
     return probability;
 }
 
+// By intensity alone, for light paths.
+uint light_tree_sample_shares(uint64_t tree, float u)
+{
+    LightNodes nodes = LightNodes(tree);
+    uint link = nodes.at[LIGHT_ROOT].link;
+    while (link < LIGHT_LEAF) {
+        float first = nodes.at[link].intensity;
+        link =
+            nodes.at[choose(u, first / (first + nodes.at[link + 1u].intensity)) ? link : link + 1u]
+                .link;
+    }
+    return link - LIGHT_LEAF;
+}
+
+float light_tree_share(uint64_t tree, uint leaf)
+{
+    return LightNodes(tree).at[leaf].intensity / LightNodes(tree).at[LIGHT_ROOT].intensity;
+}
+
 // Steps to the next leaf whose sphere the ray meets. Start with `node` at 0; false at the end.
 bool light_tree_next_crossed(uint64_t tree, vec3 origin, vec3 direction, inout uint node)
 {

@@ -37,9 +37,10 @@ struct lamp_source {
     float cone_scale; // a spot fades as (cosine * cone_scale + cone_offset)^2, within [0, 1]
     vec3 second_side;
     float cone_offset;
-    float sun_share;   // of the samples that go to suns
-    float bulb_radius; // nothing this near casts a shadow
-    uint unused[2];
+    float share;        // among the suns, or of the light paths from the other lamps
+    float bulb_radius;  // nothing this near casts a shadow
+    float share_before; // of those other lamps
+    uint leaf;          // in their tree
 };
 LAYOUT_SIZE(lamp_source, 96)
 

@@ -5,6 +5,8 @@
 #include "light_tree.glsl"
 #include "material.glsl"
 
+#include "aim.glsl"
+
 const uint LIGHT_SKY = 0u, LIGHT_SUN = 1u, LIGHT_LAMP = 2u, LIGHT_EMITTER = 3u;
 
 struct light_sample {
@@ -14,10 +16,11 @@ struct light_sample {
     vec3 radiance;
     float pdf;     // 0 when there is no sample
     bool is_sharp; // no ray could find it by chance, and `pdf` is a probability
+    float emitted; // see aim.glsl; 0 without light paths
 };
 
 const light_sample LIGHT_NONE =
-    light_sample(LIGHT_SKY, vec3(0.0, 1.0, 0.0), vec3(0.0), vec3(0.0), 0.0, false);
+    light_sample(LIGHT_SKY, vec3(0.0, 1.0, 0.0), vec3(0.0), vec3(0.0), 0.0, false, 0.0);
 
 sky job_sky(uvec2 tag)
 {
@@ -30,14 +33,50 @@ vec3 environment_radiance(uvec2 tag, vec2 uv)
            * textureLod(textures[nonuniformEXT(JOB(tag).environment_texture)], uv, 0.0).rgb;
 }
 
-// What a ray sampled with density `pdf` brings from the environment, with its MIS weight.
-vec3 environment_found(uvec2 tag, vec3 direction, float pdf)
+// Total reflection can hold a path inside glass for hundreds of bounces, and ending it there leaves
+// a black patch. So it is let out near the limit, with bounces to spare. Low limits stay exact.
+uint trapped_scatterings(uvec2 tag)
 {
-    vec2 uv = sky_uv(job_sky(tag), direction);
-    float share = JOB(tag).environment_share, weight = 1.0;
-    if (pdf > 0.0 && share > 0.0)
-        weight = power_heuristic(pdf, share * sky_pdf(job_sky(tag), direction, uv));
-    return weight * environment_radiance(tag, uv);
+    return max(JOB(tag).bounces, 32u) - 8u;
+}
+
+// The bounces of the longest path that light paths help with. They cannot tell where it is let out.
+uint light_bounces(uvec2 tag)
+{
+    return min(JOB(tag).bounces, job_has(tag, JOB_MERGES) ? ~0u : trapped_scatterings(tag) - 1u);
+}
+
+// Times a light's e, the `rivals` of ways.glsl.
+float path_rivals(path p)
+{
+    return ROLE == ROLE_CAMERA && tag_scatterings(p.next.tag) <= light_bounces(p.next.tag) + 1u
+               ? sqrt(p.ways.sum)
+               : 0.0;
+}
+
+// `pdf` is that of a light sample.
+float far_weight(path p, float pdf)
+{
+    float rivals = path_rivals(p);
+    if (rivals > 0.0)
+        rivals *= pdf * aim_far_pdf(p.next.tag, p.next.origin, p.next.direction);
+    return weight_found(p.pdf, pdf, rivals);
+}
+
+vec3 environment_seen(ray r)
+{
+    return environment_radiance(r.tag, sky_uv(job_sky(r.tag), r.direction));
+}
+
+// What the path's ray brings from the environment, with its MIS weight.
+vec3 environment_found(path p)
+{
+    ray r = p.next;
+    vec2 uv = sky_uv(job_sky(r.tag), r.direction);
+    float share = JOB(r.tag).environment_share, weight = 1.0;
+    if ((p.pdf > 0.0 || path_rivals(p) > 0.0) && share > 0.0)
+        weight = far_weight(p, share * sky_pdf(job_sky(r.tag), r.direction, uv));
+    return weight * environment_radiance(r.tag, uv);
 }
 
 float emitter_density(uvec2 tag, float probability, surface s, vec3 from)
@@ -48,13 +87,13 @@ float emitter_density(uvec2 tag, float probability, surface s, vec3 from)
            / max(cosine, 1e-8);
 }
 
-// What a ray sampled with density `pdf` brings from the surface it hit, with its MIS weight.
+// What the path's ray brings from the surface it hit, with its MIS weight.
 vec3 emitter_found(path p, hit h, surface s)
 {
     ray r = p.next;
-    float pdf = p.pdf;
+    float rivals = path_rivals(p);
     vec3 radiance = emission_at(s, -r.direction);
-    if (pdf == 0.0 || max3(radiance) <= 0.0 || JOB(r.tag).emitter_share == 0.0)
+    if ((p.pdf == 0.0 && rivals == 0.0) || max3(radiance) <= 0.0 || JOB(r.tag).emitter_share == 0.0)
         return radiance;
     uint first = ConstUints(JOB(r.tag).first_emitters).at[h.part];
     if (first == NO_INDEX)
@@ -62,7 +101,22 @@ vec3 emitter_found(path p, hit h, surface s)
     uint leaf = ConstUints(JOB(r.tag).emitter_leaves).at[first + h.triangle - s.of.first_triangle];
     float probability =
         light_tree_probability(JOB(r.tag).emitter_tree, receiver_at(r.origin, p.receiver), leaf);
-    return radiance * power_heuristic(pdf, emitter_density(r.tag, probability, s, r.origin));
+    if (rivals > 0.0)
+        rivals *= emitter_emitted(r.tag, leaf, s, -r.direction);
+    return radiance * weight_found(p.pdf, emitter_density(r.tag, probability, s, r.origin), rivals);
+}
+
+surface emitter_surface(uvec2 tag, uint index, vec2 u)
+{
+    uvec2 emitter = ConstUvec2s(JOB(tag).emitters).at[index];
+    return surface_at(tag, hit(emitter.x, emitter.y, triangle_sample(u)));
+}
+
+// Of a point that was sampled, which a ray might have passed through.
+vec3 emitter_radiance(surface s, vec3 wo)
+{
+    bool is_cut_out = HAS(FEATURE_ALPHA) && (s.of.flags & PART_CUT_OUT) != 0u;
+    return emission_at(s, wo) * (is_cut_out ? opacity_at(s.textured) : 1.0);
 }
 
 light_sample emitter_sample(uvec2 tag, receiver r, vec3 u)
@@ -72,8 +126,7 @@ light_sample emitter_sample(uvec2 tag, receiver r, vec3 u)
     uint index = light_tree_sample(JOB(tag).emitter_tree, r, u.z, probability);
     if (probability == 0.0)
         return LIGHT_NONE;
-    uvec2 emitter = ConstUvec2s(JOB(tag).emitters).at[index];
-    surface s = surface_at(tag, hit(emitter.x, emitter.y, triangle_sample(u.xy)));
+    surface s = emitter_surface(tag, index, u.xy);
 
     light_sample l;
     l.kind = LIGHT_EMITTER;
@@ -82,18 +135,13 @@ light_sample emitter_sample(uvec2 tag, receiver r, vec3 u)
     // The triangle test's error also grows with the distance that the ray has come.
     float margin = s.clearance + 32.0 * ROUNDING * distance(s.position, from);
     l.target = s.position + faceforward(s.face, l.direction, s.face) * margin;
-    l.radiance = emission_at(s, -l.direction);
-    if (HAS(FEATURE_ALPHA) && (s.of.flags & PART_CUT_OUT) != 0u)
-        l.radiance *= opacity_at(s.textured);
+    l.radiance = emitter_radiance(s, -l.direction);
     l.pdf = emitter_density(tag, probability, s, from);
+    l.emitted =
+        ROLE == ROLE_ALONE
+            ? 0.0
+            : emitter_emitted(tag, ConstUints(JOB(tag).emitter_leaves).at[index], s, -l.direction);
     return l;
-}
-
-vec3 lamp_weighted(lamp_view view, float pdf, float probability)
-{
-    return view.pdf == 0.0
-               ? vec3(0.0)
-               : view.radiance * (pdf > 0.0 ? power_heuristic(pdf, probability * view.pdf) : 1.0);
 }
 
 // What the path's ray brings from the lamps that it crosses before t, with their MIS weights.
@@ -103,19 +151,25 @@ vec3 lamps_found(path p, float t)
     Lamps lamps = Lamps(JOB(r.tag).lamps);
     vec3 sum = vec3(0.0);
     for (uint i = 0u; t == FAR && i < JOB(r.tag).sun_count; i++)
-        if (cone_holds(-lamps.at[i].direction, lamps.at[i].radius, r.direction))
-            sum += lamp_weighted(sun_view(lamps.at[i], r.direction), p.pdf,
-                                 JOB(r.tag).sun_share * lamps.at[i].sun_share);
+        if (cone_holds(-lamps.at[i].direction, lamps.at[i].radius, r.direction)) {
+            lamp_view view = sun_view(lamps.at[i], r.direction);
+            sum +=
+                view.radiance * far_weight(p, JOB(r.tag).sun_share * lamps.at[i].share * view.pdf);
+        }
     uint64_t tree = JOB(r.tag).lamp_tree;
     uint leaf = 0u;
     while (JOB(r.tag).lamp_share > 0.0
            && light_tree_next_crossed(tree, r.origin, r.direction, leaf)) {
         uint index = LightNodes(tree).at[leaf].link - LIGHT_LEAF;
         lamp_view view = lamp_intersect(lamps.at[index], r.origin, r.direction);
-        if (view.distance >= t)
+        if (view.distance >= t || view.pdf == 0.0)
             continue;
         float probability = light_tree_probability(tree, receiver_at(r.origin, p.receiver), leaf);
-        sum += lamp_weighted(view, p.pdf, JOB(r.tag).lamp_share * probability)
+        float rivals = path_rivals(p);
+        if (rivals > 0.0)
+            rivals *= lamp_emitted(r.tag, lamps.at[index], r.origin, view);
+        sum += view.radiance
+               * weight_found(p.pdf, JOB(r.tag).lamp_share * probability * view.pdf, rivals)
                * medium_transmittance(r.tag, p.media.x, view.distance);
     }
     return sum;
@@ -124,44 +178,46 @@ vec3 lamps_found(path p, float t)
 light_sample light_sample_of(uint kind, lamp_view view, vec3 from, float probability)
 {
     return light_sample(kind, view.direction, from + view.distance * view.direction, view.radiance,
-                        probability * (view.pdf > 0.0 ? view.pdf : 1.0), view.pdf == 0.0);
+                        probability * (view.pdf > 0.0 ? view.pdf : 1.0), view.pdf == 0.0, 0.0);
+}
+
+// `probability` is the lamp's in its tree.
+light_sample lamp_light(uvec2 tag, lamp_source lamp, vec3 from, lamp_view view, float probability)
+{
+    if (view.distance == FAR)
+        return LIGHT_NONE;
+    float emitted = ROLE == ROLE_ALONE ? 0.0 : lamp_emitted(tag, lamp, from, view);
+    view.distance = max(view.distance - lamp.bulb_radius, 0.0);
+    light_sample l = light_sample_of(LIGHT_LAMP, view, from, JOB(tag).lamp_share * probability);
+    l.emitted = emitted;
+    return l;
 }
 
 light_sample lamps_sample(uvec2 tag, receiver r, vec3 u)
 {
     float probability;
     uint index = light_tree_sample(JOB(tag).lamp_tree, r, u.z, probability);
-    lamp_view view = probability > 0.0
-                         ? lamp_sample(Lamps(JOB(tag).lamps).at[index], r.position, u.xy)
-                         : LAMP_UNSEEN;
-    if (view.distance < FAR)
-        view.distance = max(view.distance - Lamps(JOB(tag).lamps).at[index].bulb_radius, 0.0);
-    return light_sample_of(LIGHT_LAMP, view, r.position,
-                           view.distance < FAR ? JOB(tag).lamp_share * probability : 0.0);
+    if (probability == 0.0)
+        return LIGHT_NONE;
+    lamp_source lamp = Lamps(JOB(tag).lamps).at[index];
+    return lamp_light(tag, lamp, r.position, lamp_sample(lamp, r.position, u.xy), probability);
 }
 
 light_sample suns_sample(uvec2 tag, vec3 u)
 {
     Lamps suns = Lamps(JOB(tag).lamps);
     uint i = 0u;
-    for (; i + 1u < JOB(tag).sun_count && u.z >= suns.at[i].sun_share; i++)
-        u.z -= suns.at[i].sun_share;
+    for (; i + 1u < JOB(tag).sun_count && u.z >= suns.at[i].share; i++)
+        u.z -= suns.at[i].share;
     vec3 direction = cone_sample(-suns.at[i].direction, suns.at[i].radius, u.xy);
     return light_sample_of(LIGHT_SUN, sun_view(suns.at[i], direction), vec3(0.0),
-                           JOB(tag).sun_share * suns.at[i].sun_share);
+                           JOB(tag).sun_share * suns.at[i].share);
 }
 
-light_sample lights_sample(uvec2 tag, receiver r, vec3 u)
+light_sample far_light_sample(uvec2 tag, uint kind, vec3 u)
 {
-    float far_share = JOB(tag).sun_share + JOB(tag).environment_share;
-    if (HAS(FEATURE_EMITTERS) && choose(u.x, JOB(tag).emitter_share))
-        return emitter_sample(tag, r, u);
-    if (HAS(FEATURE_LAMPS)) {
-        if (choose(u.x, JOB(tag).lamp_share / max(JOB(tag).lamp_share + far_share, 1e-10)))
-            return lamps_sample(tag, r, u);
-        if (choose(u.x, JOB(tag).sun_share / max(far_share, 1e-10)))
-            return suns_sample(tag, u);
-    }
+    if (HAS(FEATURE_LAMPS) && kind == LIGHT_SUN)
+        return suns_sample(tag, u);
     light_sample l = LIGHT_NONE;
     if (JOB(tag).environment_share > 0.0) {
         vec2 uv;
@@ -169,5 +225,29 @@ light_sample lights_sample(uvec2 tag, receiver r, vec3 u)
         l.pdf *= JOB(tag).environment_share;
         l.radiance = environment_radiance(tag, uv);
     }
+    return l;
+}
+
+uint light_kind_choose(uvec2 tag, inout float u)
+{
+    float far_share = JOB(tag).sun_share + JOB(tag).environment_share;
+    if (HAS(FEATURE_EMITTERS) && choose(u, JOB(tag).emitter_share))
+        return LIGHT_EMITTER;
+    if (!HAS(FEATURE_LAMPS))
+        return LIGHT_SKY;
+    if (choose(u, JOB(tag).lamp_share / max(JOB(tag).lamp_share + far_share, 1e-10)))
+        return LIGHT_LAMP;
+    return choose(u, JOB(tag).sun_share / max(far_share, 1e-10)) ? LIGHT_SUN : LIGHT_SKY;
+}
+
+light_sample lights_sample(uvec2 tag, receiver r, vec3 u)
+{
+    uint kind = light_kind_choose(tag, u.x);
+    if (HAS(FEATURE_EMITTERS) && kind == LIGHT_EMITTER)
+        return emitter_sample(tag, r, u);
+    if (HAS(FEATURE_LAMPS) && kind == LIGHT_LAMP)
+        return lamps_sample(tag, r, u);
+    light_sample l = far_light_sample(tag, kind, u);
+    l.emitted = ROLE == ROLE_ALONE ? 0.0 : l.pdf * aim_far_pdf(tag, r.position, l.direction);
     return l;
 }

@@ -30,7 +30,8 @@ vec3 normal_from_texel(vec3 texel)
 
 // The normal on wo's side, under the slot's normal map. It is turned until wo's mirror image clears
 // the triangle, as otherwise rims and steep maps go black (Keller et al. 2017, appendix A.3).
-vec3 shading_normal(surface s, vec3 wo, int slot, float scale)
+// That cannot be undone, so a light path is only told where it would be.
+vec3 shading_normal(surface s, vec3 wo, int slot, float scale, inout bool is_turned)
 {
     vec3 normal = s.normal;
     if (slot_is_set(s.textured, slot)) {
@@ -43,6 +44,9 @@ vec3 shading_normal(surface s, vec3 wo, int slot, float scale)
     vec3 mirrored = reflect(-wo, normal);
     float shortfall = min(0.9 * abs(height), 0.01) - dot(mirrored, face);
     if (shortfall <= 0.0 && dot(wo, normal) > 0.0)
+        return normal;
+    is_turned = true;
+    if (ROLE == ROLE_LIGHT)
         return normal;
     return normalize_or(wo + normalize_or(mirrored + shortfall * face, face), face);
 }
@@ -77,6 +81,11 @@ ink ink_found(surface s, vec3 wo, float transmission)
     ink i = ink_at(s, wo, 1.0 - opacity * (1.0 - transmission));
     float scale = 1.0 / max(mix(opacity, 1.0, i.coverage), max(i.coverage, 1e-6));
     return ink(scale * i.color, scale * i.coverage, scale * i.metallic, scale * i.roughness);
+}
+
+bool surface_is_unlit(surface s)
+{
+    return HAS(FEATURE_UNLIT) && MATERIAL(s.textured).unlit != 0u;
 }
 
 vec3 unlit_color_at(surface s, vec3 wo)
@@ -200,10 +209,11 @@ void ink_inputs(inout bsdf_inputs m, ink i)
 }
 
 // `frame` receives the shading frame.
-bsdf_inputs material_inputs(surface s, vec3 wo, float eta, out mat3 frame)
+bsdf_inputs material_inputs(surface s, vec3 wo, float eta, out mat3 frame, out bool is_turned)
 {
     texturing t = s.textured;
-    frame = frame_around(shading_normal(s, wo, SLOT_NORMAL, MATERIAL(t).normal_scale));
+    is_turned = false;
+    frame = frame_around(shading_normal(s, wo, SLOT_NORMAL, MATERIAL(t).normal_scale, is_turned));
     bsdf_inputs m = lambert_inputs(base_color_at(t));
     m.eta = eta;
     base_inputs(m, t);
@@ -219,9 +229,9 @@ bsdf_inputs material_inputs(surface s, vec3 wo, float eta, out mat3 frame)
         m.coat = MATERIAL(t).clearcoat * slot_read(t, SLOT_CLEARCOAT).r;
         m.coat_roughness =
             MATERIAL(t).clearcoat_roughness * slot_read(t, SLOT_CLEARCOAT_ROUGHNESS).g;
-        m.coat_normal =
-            shading_normal(s, wo, SLOT_CLEARCOAT_NORMAL, MATERIAL(t).clearcoat_normal_scale)
-            * frame;
+        m.coat_normal = shading_normal(s, wo, SLOT_CLEARCOAT_NORMAL,
+                                       MATERIAL(t).clearcoat_normal_scale, is_turned)
+                        * frame;
     }
     if (part_decals(s.of) != 0u)
         ink_inputs(m, ink_found(s, wo, m.transmission * (1.0 - m.metallic)));

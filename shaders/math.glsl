@@ -101,12 +101,6 @@ bool choose(inout float u, float probability)
     return chosen;
 }
 
-// Veach 1997, equation 9.13, written so that huge densities do not overflow. pdf > 0.
-float power_heuristic(float pdf, float other_pdf)
-{
-    return 1.0 / (1.0 + square(min(other_pdf / pdf, 1e15)));
-}
-
 // Pixels are traced down the columns of bands four high, so that neighbours share a subgroup.
 uvec2 pixel_position(uint number, uvec2 size)
 {
@@ -115,8 +109,21 @@ uvec2 pixel_position(uint number, uvec2 size)
     return uvec2(within / height, top + within % height);
 }
 
-// The share of the light on the shadow catcher that the model blocks. It never brightens.
-vec3 shadow_depth(vec3 lit, vec3 unshadowed)
+uint pixel_number(uvec2 position, uvec2 size)
 {
-    return max(unshadowed - lit, 0.0) / max(unshadowed, 1e-30);
+    uint top = position.y & ~3u;
+    return top * size.x + position.x * min(size.y - top, 4u) + position.y - top;
+}
+
+// The most that a caustic multiplies the background by.
+const float CATCHER_GAIN_LIMIT = 16.0;
+
+// The share of the light on the shadow catcher that the model blocks. It is negative in a caustic,
+// in a film of light paths. That has in w the least light to compare with, or any stray light
+// would glare where the floor is dark.
+vec3 shadow_depth(vec3 lit, vec4 unshadowed)
+{
+    vec3 added = max(lit - unshadowed.rgb, 0.0) / max(unshadowed.rgb, max(unshadowed.w, 1e-30));
+    return max(unshadowed.rgb - lit, 0.0) / max(unshadowed.rgb, 1e-30)
+           - min(added, unshadowed.w > 0.0 ? CATCHER_GAIN_LIMIT - 1.0 : 0.0);
 }

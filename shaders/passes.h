@@ -26,6 +26,7 @@
 #define FEATURE_DECALS 0x8000u
 #define FEATURE_COMPASS 0x10000u // path guiding
 #define FEATURE_REFERENCES 0x20000u
+#define FEATURE_LIGHT_PATHS 0x40000u
 
 // ---- Albedo tables ----
 
@@ -83,6 +84,8 @@ LAYOUT_SIZE(part, 16)
 #define JOB_GREY_BALL 0x800u
 #define JOB_CHROME_BALL 0x1000u
 #define JOB_COLOR_CHART 0x2000u
+#define JOB_LIGHT_PATHS 0x4000u
+#define JOB_MERGES 0x8000u // and takes the other liberties that keep caustics free of fireflies
 
 // The references stand in a frame that is as wide as they are, with y up and z to the camera.
 #define REFERENCE_RADIUS 0.22f
@@ -93,7 +96,7 @@ LAYOUT_SIZE(part, 16)
 #define PLANE_RADIANCE 0u // w: 1 where the camera directly sees the backdrop or unlit colour
 #define PLANE_BACKDROP 1u // how much of the background shows; w: the luminance of that under shadow
 #define PLANE_LIT 2u      // light that leaves the catcher
-#define PLANE_UNSHADOWED 3u // the same, were the model not there
+#define PLANE_UNSHADOWED 3u // the same, were the model not there; w: see shadow_depth
 #define PLANE_UNLIT 4u      // colour that bypasses the tone map
 #define PLANE_SUM_COUNT 5u
 #define PLANE_MOMENTS 5u // of luminance: radiance squared, backdrop, backdrop squared; w: the count
@@ -102,6 +105,11 @@ LAYOUT_SIZE(part, 16)
 
 // Adaptive sampling treats runs of this many pixels, in tracing order, alike.
 #define TILE_PIXELS 32u
+
+// See aim.glsl and light_cache.glsl.
+#define AIM_LIMIT 5
+#define LIGHT_SLOTS 4u
+#define LIGHT_SET_LIMIT 0x200000u
 
 // Some samples of some pixels of one film. Lengths and positions are in scene space.
 struct job {
@@ -116,7 +124,7 @@ struct job {
     uint64_t first_emitters; // for each part, its first triangle's emitter, or NO_INDEX
     uint64_t lamps;          // lamp_source, suns first
     uint64_t lamp_tree;
-    uint64_t tiles;   // uvec2: a tile and its samples so far; 0 for all pixels in order
+    uint64_t tiles;   // uvec2: a tile and its samples so far; then see film_plan; or 0
     uint64_t compass; // see compass.h
     uint64_t decals;
     uvec2 size;
@@ -162,11 +170,32 @@ struct job {
     vec3 references_origin;
     float references_size;
     vec4 references_facing; // a level unit vector
+
+    // For light paths.
+    vec4 aims[AIM_LIMIT]; // centre and radius
+    float aim_shares[AIM_LIMIT];
+    uint aim_count;
+    uint lamp_count;
+    float unit;          // of length, which keeps the squares of areas in range
+    float mean_radiance; // of white in the scene, roughly
+    float merge_radius;  // of the film's first sample
+    uint samples_before; // the film's mean
+    uint pixel_count;
+    uint light_paths;       // for each sample
+    uint first_light_path;  // in the batch
+    uint first_light_index; // in the film's sequence
+    uint light_seed;
 };
-LAYOUT_SIZE(job, 336)
+LAYOUT_SIZE(job, 480)
 
 #define JOB_LIMIT 64
 #define ROUND_LIMIT 16
+
+// The kernels of light paths count in rounds after those.
+#define EMIT_ROUND (ROUND_LIMIT + 1)
+#define FIRST_JOIN_ROUND (EMIT_ROUND + 1)
+#define JOIN_ROUNDS 4
+#define ROUND_COUNT (FIRST_JOIN_ROUND + JOIN_ROUNDS)
 
 // The lengths of the queues that a round traces, and how many of their rays have been claimed.
 // Each is in a cache line of its own, since atomics on one line take turns.
@@ -186,6 +215,14 @@ LAYOUT_SIZE(round_counts, 384)
 #define ARRAY_SUMS 16u
 #define ARRAY_COUNT (ARRAY_SUMS + PLANE_SUM_COUNT)
 
+// A batch with light paths has twice the arrays, half as long, and a light path for two paths.
+#define ARRAY_WAYS ARRAY_COUNT // one for each queue
+#define ARRAY_LINK_WORTHS (ARRAY_WAYS + 2u)
+#define ARRAY_LINKS (ARRAY_LINK_WORTHS + 1u) // two of four arrays
+#define ARRAY_GRID (ARRAY_LINKS + 8u)
+#define ARRAY_LIGHT_SLOTS (ARRAY_GRID + 1u)
+#define ARRAY_COUNT_WITH_LIGHT_PATHS (ARRAY_LIGHT_SLOTS + 2u * LIGHT_SLOTS)
+
 struct scene_arrays {
     uint64_t bvh_nodes;
     uint64_t bvh_triangles;
@@ -201,7 +238,7 @@ LAYOUT_SIZE(scene_arrays, 56)
 struct batch_args {
     STRUCT scene_arrays scene;
     uint64_t jobs;
-    uint64_t counts; // round_counts, one more than there are rounds
+    uint64_t counts; // round_counts
     uint64_t workspace;
     uint capacity;
     uint job_count;
@@ -209,7 +246,7 @@ struct batch_args {
     uint round;      // when accumulating or refitting, the job instead
     uint thin_queue; // a round with fewer rays is left to the finishing kernel
     uint albedo_tables[ALBEDO_TABLE_COUNT];
-    uint pixel_count; // of the job that is accumulated
+    uint light_path_count;
     uint unused;
 };
 LAYOUT_SIZE(batch_args, 120)

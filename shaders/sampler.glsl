@@ -9,6 +9,13 @@ uint hash(uint x)
     return x ^ (x >> 16);
 }
 
+uint hash_below(uint hashed, uint count)
+{
+    uint high, low;
+    umulExtended(hashed, count, high, low);
+    return high;
+}
+
 // Each output bit depends only on the input bits below it, which on reversed bits is an Owen
 // scramble (Laine and Karras 2011, with Vegdahl's 2021 constants).
 uint scramble(uint x, uint seed)
@@ -72,8 +79,28 @@ vec2 sequence_point(sequence s, uint use)
 const float FILTER_DEVIATION = 0.4;
 const float FILTER_RADIUS = 1.5;
 
+float filter_mass()
+{
+    return 1.0 - exp(-0.5 * square(FILTER_RADIUS / FILTER_DEVIATION));
+}
+
 vec2 filter_sample(vec2 u)
 {
-    float mass = 1.0 - exp(-0.5 * square(FILTER_RADIUS / FILTER_DEVIATION));
+    float mass = filter_mass();
     return FILTER_DEVIATION * sqrt(max(-2.0 * log(1.0 - mass * u.x), 0.0)) * circle_point(u.y);
+}
+
+// One of the nine pixels whose filters may hold a place, in proportion to them. The weight is its
+// filter's value over those odds.
+ivec2 filter_choose(vec2 place, vec2 u, out float weight)
+{
+    vec2 offset = fract(place) - 0.5, values[3];
+    [[unroll]] for (int i = 0; i < 3; i++) values[i] =
+        exp(-0.5 / square(FILTER_DEVIATION) * (offset - float(i - 1)) * (offset - float(i - 1)));
+    vec2 total = values[0] + values[1] + values[2];
+    vec2 side = step(values[0], u * total) + step(values[0] + values[1], u * total) - 1.0;
+    weight = distance(offset, side) < FILTER_RADIUS
+                 ? total.x * total.y / (TWO_PI * square(FILTER_DEVIATION) * filter_mass())
+                 : 0.0;
+    return ivec2(floor(place) + side);
 }

@@ -218,9 +218,21 @@ surface surface_at(uvec2 tag, hit h)
     return s;
 }
 
+float opacity_under_ink(surface s, float opacity)
+{
+    return mix(opacity, 1.0, ink_at(s, vec3(0.0), 1.0).coverage);
+}
+
+// The odds that the ray which stopped here would do so.
+float surface_opacity(surface s)
+{
+    bool blends = HAS(FEATURE_ALPHA) && MATERIAL(s.textured).alpha_mode == ALPHA_BLEND;
+    return blends ? opacity_under_ink(s, opacity_at(s.textured)) : 1.0;
+}
+
 bool hit_counts(hit candidate, bool on_back, uvec2 tag)
 {
-    bool cullable = on_back && (tag.y & ~0xffu) == TAG_SEES_THROUGH;
+    bool cullable = on_back && (tag.y & ~(0xffu | TAG_FROM_CATCHER)) == TAG_SEES_THROUGH;
     if (!HAS(FEATURE_ALPHA) && !cullable)
         return true;
     part of = part_load(tag, candidate.part);
@@ -233,8 +245,16 @@ bool hit_counts(hit candidate, bool on_back, uvec2 tag)
     if (opacity <= 0.0 || opacity >= 1.0)
         return opacity > 0.0;
     if (part_decals(of) != 0u)
-        opacity = mix(opacity, 1.0, ink_at(surface_at(tag, candidate), vec3(0.0), 1.0).coverage);
+        opacity = opacity_under_ink(surface_at(tag, candidate), opacity);
     // One draw a ray and triangle, however often the tree presents that triangle.
     uint use = hash(hash(hash(candidate.triangle) + candidate.part) + (tag.y >> 8));
     return sequence_point(tag_sequence(tag), use).x < opacity;
+}
+
+hit ray_trace(ray r, float t_max, bool any_hit)
+{
+    traversal t = traversal_begin(r.origin, r.direction, t_max, any_hit, r.tag);
+    while (traversal_step(t)) {
+    }
+    return t.found;
 }

@@ -4,6 +4,7 @@
 #include "prelude.glsl"
 
 #include "batch.glsl"
+#include "splats.glsl"
 #include "surface.glsl"
 
 // Rays come first and shadow rays after, in one run of indices.
@@ -20,7 +21,11 @@ void end(traversal t, uint index, uint ray_count)
 {
     if (!t.any_hit)
         hit_store(index, t.found);
-    else if (t.found.triangle == NO_INDEX)
+    else if (t.found.triangle != NO_INDEX)
+        return;
+    else if (HAS(FEATURE_LIGHT_PATHS) && (t.tag.y & TAG_SHADOW) == 0u)
+        splat_add(t.tag, shadow_ray_light_and_length(index - ray_count).rgb);
+    else
         light_add(t.tag, shadow_ray_light_and_length(index - ray_count).rgb);
 }
 

@@ -4,6 +4,9 @@
 #include "render/internal.h"
 #include "shaders/compass.h"
 
+_Static_assert(ARRAY_COUNT_WITH_LIGHT_PATHS <= 2 * ARRAY_COUNT, "both fit the one workspace");
+_Static_assert(JOIN_ROUNDS == 2 + LIGHT_SLOTS / 2, "the queue holds two slots of each light path");
+
 static struct batch_args args_of(const struct batch *batch, const struct renderer *renderer)
 {
     const struct device_scene *scene = batch->first_shot->scene;
@@ -13,9 +16,10 @@ static struct batch_args args_of(const struct batch *batch, const struct rendere
         .jobs = renderer->jobs.address,
         .counts = renderer->counts.address,
         .workspace = renderer->workspace.address,
-        .capacity = renderer->tuning.batch_paths,
+        .capacity = batch_capacity(renderer, batch->first_shot),
         .job_count = batch->job_count,
         .path_count = batch->path_count,
+        .light_path_count = batch->light_path_count,
         .thin_queue = renderer->tuning.thin_queue,
         .albedo_tables = {kernels->albedo_tables[0], kernels->albedo_tables[1],
                           kernels->albedo_tables[2]},
@@ -34,7 +38,8 @@ static uint32_t round_count(const struct batch *batch, const struct renderer *re
 static void step(struct renderer *renderer, const struct gpu_kernel *kernel,
                  const struct batch_args *args)
 {
-    gpu_dispatch(renderer->commands, kernel, group_count_for(renderer, args->path_count), args,
+    uint32_t threads = MAX(args->path_count, 2 * args->light_path_count);
+    gpu_dispatch(renderer->commands, kernel, group_count_for(renderer, threads), args,
                  sizeof *args);
     gpu_barrier(renderer->commands);
 }
@@ -48,6 +53,10 @@ void batch_record(const struct batch *batch, struct renderer *renderer)
     gpu_barrier(commands);
 
     struct batch_args args = args_of(batch, renderer);
+    if (batch->light_path_count) {
+        step(renderer, &kernels->emit, &args);
+        step(renderer, &kernels->grid, &args);
+    }
     step(renderer, &renderer->generate, &args);
     step(renderer, &kernels->trace, &args);
     for (uint32_t rounds = round_count(batch, renderer); args.round < rounds;) {
@@ -56,12 +65,17 @@ void batch_record(const struct batch *batch, struct renderer *renderer)
         step(renderer, &kernels->trace, &args);
     }
     step(renderer, &kernels->finish, &args);
+    for (args.round = FIRST_JOIN_ROUND; batch->light_path_count && args.round < ROUND_COUNT;
+         args.round++) {
+        step(renderer, &kernels->join, &args);
+        step(renderer, &kernels->trace, &args);
+    }
 
     for (args.round = 0; args.round < batch->job_count; args.round++) {
-        args.pixel_count = batch->pixel_counts[args.round];
-        gpu_dispatch(commands, &renderer->accumulate, group_count_for(renderer, args.pixel_count),
+        const struct job *job = &batch->jobs[args.round];
+        gpu_dispatch(commands, &renderer->accumulate, group_count_for(renderer, job->pixel_count),
                      &args, sizeof args);
-        if (batch->jobs[args.round].flags & JOB_REFITS)
+        if (job->flags & JOB_REFITS)
             gpu_dispatch(commands, &renderer->refit, group_count_for(renderer, COMPASS_CELLS),
                          &args, sizeof args);
     }

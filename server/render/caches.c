@@ -6,6 +6,7 @@ static const struct {
     size_t offset;
     struct cache (*create)(void);
 } kinds[] = {
+    {offsetof(struct renderer, surveys), survey_cache},
     {offsetof(struct renderer, looks), look_cache},
     {offsetof(struct renderer, lamps), device_lamps_cache},
     {offsetof(struct renderer, images), device_image_cache},

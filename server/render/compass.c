@@ -25,7 +25,7 @@ bool compass_suits_camera(const struct shot *shot)
 
 size_t compass_bytes(const struct shot *shot, struct film_options options)
 {
-    bool helps = shot->job.inverse_daylight > 0 && shot->is_indoors;
+    bool helps = shot->job.inverse_daylight > 0 && shot->is_indoors && !shot->survey;
     return helps && !options.unguided ? COMPASS_BYTES : 0;
 }
 

@@ -33,6 +33,8 @@ static bool build(void *device, const void *context, struct error *err)
     bool ok = view_lamps_resolve(&resolved, recipe->view, recipe->pose, err)
               && lamps_build(&lamps, recipe->pose, resolved.lamps, resolved.count, err)
               && upload(device, recipe->gpu, &lamps, err);
+    ((struct device_lamps *)device)->on_host = lamps.sources;
+    lamps.sources = NULL;
     lamps_destroy(&lamps);
     free(resolved.lamps);
     return ok;
@@ -42,6 +44,7 @@ static void destroy(void *object)
 {
     struct device_lamps *device = object;
     gpu_buffer_destroy(&device->buffer);
+    free(device->on_host);
 }
 
 static size_t measure(const void *object)

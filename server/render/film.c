@@ -8,7 +8,10 @@
 // The samples before the first estimate of error. A raw film's rests on their variance alone.
 enum { DENOISED_EVEN_SAMPLES = HISTORY_SAMPLES, RAW_EVEN_SAMPLES = 16 };
 
-enum { TILE_BYTES = sizeof(uvec2) + sizeof(float) + sizeof(uint8_t) };
+enum {
+    LIST_BYTES = sizeof(uvec2) + sizeof(uint32_t),
+    TILE_BYTES = LIST_BYTES + sizeof(float) + sizeof(uint8_t)
+};
 
 struct film *film_create(struct renderer *renderer, struct error *err)
 {
@@ -46,7 +49,7 @@ static bool film_fit(struct film *film, const struct shot *shot, struct film_opt
     } needs[] = {
         {&film->planes, .size_bytes = sizeof(vec4) * pixels * __builtin_popcount(shot->job.planes)},
         {&film->tiles, TILE_BYTES * sampling_tile_count(pixels), .memory = GPU_HOST_MEMORY},
-        {&film->list, .size_bytes = sizeof(uvec2) * sampling_tile_count(pixels)},
+        {&film->list, .size_bytes = LIST_BYTES * sampling_tile_count(pixels)},
         {&film->compass, .size_bytes = compass_bytes(shot, options)},
         {&film->denoised.buffer, .size_bytes = denoised_bytes},
         {&film->history.buffer, .size_bytes = options.steady ? denoised_bytes : 0},
@@ -97,7 +100,7 @@ static void keep_history(struct film *film, const struct shot *shot, struct film
 
 static float *tile_errors(const struct film *film)
 {
-    return (float *)((uvec2 *)film->tiles.mapped + film->tiles.size_bytes / TILE_BYTES);
+    return (float *)((char *)film->tiles.mapped + film->list.size_bytes);
 }
 
 bool film_restart(struct film *film, struct shot *whole, struct film_options options,
@@ -117,6 +120,7 @@ bool film_restart(struct film *film, struct shot *whole, struct film_options opt
     film->shot = shot;
     film->window = window;
     film->options = options;
+    film->light_paths = 0;
     uint32_t even_samples = shot->denoiser ? DENOISED_EVEN_SAMPLES : RAW_EVEN_SAMPLES;
     struct sampling_rules rules = {shot->job.size.x * shot->job.size.y,
                                    options.adaptive ? even_samples : 0,
@@ -151,8 +155,7 @@ void film_prepare(const struct film *film)
     compass_prepare(film);
 }
 
-struct job film_advance(struct film *film, uint32_t path_limit, uint32_t sample_limit,
-                        uint32_t *pixel_count)
+struct job film_advance(struct film *film, uint32_t path_limit, uint32_t sample_limit)
 {
     struct film_options options = film->options;
     struct job job = film->shot->job;
@@ -166,6 +169,7 @@ struct job film_advance(struct film *film, uint32_t path_limit, uint32_t sample_
         job.flags |= JOB_SPARSE;
         sample_limit = 1;
     }
+    job.samples_before = film_samples(film);
     uint64_t refit_paths = compass_direct(film, &job);
     path_limit = (uint32_t)MIN(path_limit, refit_paths - film->sampling.paths);
     struct stretch stretch = sampling_take(&film->sampling, path_limit, sample_limit);
@@ -173,7 +177,8 @@ struct job film_advance(struct film *film, uint32_t path_limit, uint32_t sample_
     job.first_pixel = stretch.first_pixel;
     job.first_sample = stretch.first_sample;
     job.sample_count = stretch.sample_count;
-    *pixel_count = stretch.pixel_count;
+    job.pixel_count = stretch.pixel_count;
+    light_paths_direct(film, &job);
     return job;
 }
 
@@ -184,5 +189,14 @@ uint64_t film_errors_address(const struct film *film)
 
 void film_plan(struct film *film)
 {
-    sampling_plan(&film->sampling, tile_errors(film), film->tiles.mapped);
+    uvec2 *list = film->tiles.mapped;
+    sampling_plan(&film->sampling, tile_errors(film), list);
+    if (!film->shot->survey)
+        return;
+    // Light paths know their pixel, and look for its place in the list.
+    uint32_t tile_count = sampling_tile_count(film_pixel_count(film));
+    uint32_t *places = (uint32_t *)(list + tile_count);
+    memset(places, 0xff, tile_count * sizeof *places);
+    for (uint32_t i = 0; i < film->sampling.listed[0]; i++)
+        places[list[i].x] = i;
 }

@@ -24,9 +24,11 @@ struct film {
     struct film_options options;
     struct gpu_buffer planes;
     struct sampling sampling;
+    uint64_t light_paths;      // so far
     struct gpu_buffer compass; // empty unless the film is guided
 
-    // In host memory, for each tile: a place in the round's list, an error, and a level.
+    // In host memory, for each tile: an entry of the round's list, its own place there, an error,
+    // and a level.
     struct gpu_buffer tiles;
     struct gpu_buffer list; // the device's copy, since every vertex of every path reads it
 
@@ -38,8 +40,7 @@ struct film {
 void film_prepare(const struct film *film);
 
 // Takes the film's next paths, as sampling_take does, and returns the job that traces them.
-struct job film_advance(struct film *film, uint32_t path_limit, uint32_t sample_limit,
-                        uint32_t *pixel_count);
+struct job film_advance(struct film *film, uint32_t path_limit, uint32_t sample_limit);
 
 // Where the device writes each tile's error, and what the host then does with them.
 uint64_t film_errors_address(const struct film *film);
@@ -59,6 +60,14 @@ void compass_prepare(const struct film *film);
 // Tells the film's next job what to do with the compass. Returns the count of paths at which that
 // is next refitted, and which the job must not pass.
 uint64_t compass_direct(const struct film *film, struct job *job);
+
+// ---- Light paths ----
+
+// The most that a sample of so many of the film's pixels takes; 0 for a path-traced film.
+uint32_t light_paths_a_sample(const struct film *film, uint32_t pixel_count);
+
+// Gives the film's next job its light paths. The job has its pixels and samples.
+void light_paths_direct(struct film *film, struct job *job);
 
 // ---- Prints ----
 

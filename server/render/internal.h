@@ -27,7 +27,7 @@ struct renderer {
     struct catalog *catalog;
     struct tuning tuning;
     struct cache scenes, poses, stores, environments, images, looks, emitters, lamps, kernels, luts,
-        albedo_tables, denoisers, finishers;
+        surveys, albedo_tables, denoisers, finishers;
 
     struct stand_in *_Atomic stand_in; // or NULL
     struct holds users;                // shots, and calls in progress
@@ -161,6 +161,7 @@ struct specialization specialization_of(const struct scene *scene,
 
 struct kernels {
     struct gpu_kernel trace, shade, finish;
+    struct gpu_kernel emit, grid, join; // with FEATURE_LIGHT_PATHS
     uint32_t albedo_tables[ALBEDO_TABLE_COUNT];
 };
 
@@ -201,6 +202,7 @@ const struct device_emitters *device_emitters_acquire(struct renderer *renderer,
 struct device_lamps {
     struct gpu_buffer buffer;
     uint64_t sources, tree;
+    struct lamp_source *on_host;
     uint32_t count, sun_count;
     double sun_power, local_power;
 };
@@ -294,7 +296,9 @@ struct shot {
     const struct kernels *kernels;
     uint32_t features;               // that it needs of them
     const struct denoiser *denoiser; // or NULL
-    bool is_indoors;                 // its kernels then have FEATURE_COMPASS
+    bool is_indoors;                 // its kernels then have FEATURE_COMPASS, or light paths
+    const struct survey *survey;     // NULL unless it has light paths
+    float aimed_share;               // of those, that goes to what casts caustics
     float quality_db;
     struct view_camera camera;
     struct view_background background;
@@ -327,6 +331,21 @@ struct window shot_window(const struct shot *shot);
 // A reference to the shot that a film holds: cropped to the window, and with guides if asked.
 struct shot *shot_for_film(struct shot *shot, bool with_guides, struct error *err);
 
+// Luminous, as much as reaches the model's bounding sphere.
+struct light_powers {
+    double sky, suns, lamps, emitters;
+};
+
+struct light_powers light_powers_of(const struct shot *shot, const struct view *view);
+
+// About how much of the daylight that reaches a room's bounding sphere comes in by its windows.
+#define ADMITTED_DAYLIGHT 0.05
+
+static inline bool light_powers_are_of_daylight(struct light_powers powers)
+{
+    return ADMITTED_DAYLIGHT * (powers.sky + powers.suns) > powers.emitters + powers.lamps;
+}
+
 // The shot has all but its job.
 struct job job_of(const struct shot *shot, const struct view *view, uvec2 size);
 
@@ -347,15 +366,37 @@ static inline bool view_has_references(const struct view *view)
 // The job has its camera and its floor.
 void references_place(struct job *job, const struct view *view, const struct pose *pose);
 
+// ---- Light paths ----
+
+struct cache survey_cache(void);
+
+// Gives the shot a survey if it is to have light paths. It has all but its kernels and its job.
+bool light_paths_choose(struct shot *shot, struct renderer *renderer, const struct view *view,
+                        struct error *err);
+
+// The job has its references.
+void light_paths_aim(struct job *job, const struct shot *shot, const struct view *view);
+
 // ---- Batches ----
 
 // Jobs that share a scene and kernels.
 struct batch {
     const struct shot *first_shot;
-    uint32_t job_count, path_count;
+    uint32_t job_count, path_count, light_path_count;
     struct job jobs[JOB_LIMIT];
-    uint32_t pixel_counts[JOB_LIMIT];
 };
+
+// Light paths take half of the workspace.
+static inline uint32_t batch_capacity(const struct renderer *renderer, const struct shot *shot)
+{
+    return renderer->tuning.batch_paths / (shot->survey ? 2 : 1);
+}
+
+static inline uint32_t batch_light_capacity(const struct renderer *renderer)
+{
+    uint32_t count = renderer->tuning.batch_paths / 4;
+    return count < LIGHT_SET_LIMIT ? count : LIGHT_SET_LIMIT;
+}
 
 // Records the commands that trace the batch into its films.
 void batch_record(const struct batch *batch, struct renderer *renderer);

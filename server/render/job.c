@@ -7,9 +7,6 @@
 // No kind of light is starved on the strength of a guess that ignores what blocks it.
 #define LEAST_LIGHT_SHARE 0.1
 
-// About how much of the daylight that reaches a room's bounding sphere comes in by its windows.
-#define ADMITTED_DAYLIGHT 0.05
-
 // False where the two are parallel.
 static bool unit_cross(vec3 out, const double a[3], const double b[3])
 {
@@ -79,24 +76,37 @@ static void lay_floor(struct job *job, const struct view *view, const struct pos
         (float)(isnan(view->floor.size) ? (catcher ? 1.5 : 1e4) * reach : view->floor.size / 2);
 }
 
-// Each kind of light is sampled by the power that it brings to the model's bounding sphere.
-static void share_light_samples(struct job *job, const struct shot *shot)
+static double sphere_area(const struct shot *shot)
 {
-    const struct environment *environment = shot->environment->environment;
-    double sphere = 4 * M_PI * pow(shot->scene->scene->radius, 2);
-    double sky = M_PI * sphere * environment->mean_luminance * job->environment_intensity;
-    double emitted = shot->look->emitters ? shot->look->emitters->power : 0;
-    double daylight = sky + shot->lamps->sun_power;
-    if (ADMITTED_DAYLIGHT * daylight > emitted + shot->lamps->local_power)
-        job->inverse_daylight = (float)(M_PI * sphere / daylight);
+    return 4 * M_PI * pow(shot->scene->scene->radius, 2);
+}
+
+struct light_powers light_powers_of(const struct shot *shot, const struct view *view)
+{
+    double radiance =
+        (double)shot->environment->environment->mean_luminance * view->environment.intensity;
+    return (struct light_powers){M_PI * sphere_area(shot) * radiance, shot->lamps->sun_power,
+                                 shot->lamps->local_power,
+                                 shot->look->emitters ? shot->look->emitters->power : 0};
+}
+
+// Each kind of light is sampled by its power.
+static void share_light_samples(struct job *job, const struct shot *shot,
+                                struct light_powers powers)
+{
+    double daylight = powers.sky + powers.suns, per_radiance = M_PI * sphere_area(shot);
+    if (light_powers_are_of_daylight(powers))
+        job->inverse_daylight = (float)(per_radiance / daylight);
+    job->mean_radiance =
+        (float)fmin((daylight + powers.lamps + powers.emitters) / per_radiance, 1e30);
     const struct {
         double power;
         float *share;
     } kinds[] = {
-        {environment->table ? sky : 0, &job->environment_share},
-        {emitted, &job->emitter_share},
-        {shot->lamps->local_power, &job->lamp_share},
-        {shot->lamps->sun_power, &job->sun_share},
+        {shot->environment->environment->table ? powers.sky : 0, &job->environment_share},
+        {powers.emitters, &job->emitter_share},
+        {powers.lamps, &job->lamp_share},
+        {powers.suns, &job->sun_share},
     };
     double total = 0, spare = 1;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
@@ -108,7 +118,7 @@ static void share_light_samples(struct job *job, const struct shot *shot)
             *kinds[i].share = (float)(LEAST_LIGHT_SHARE + spare * kinds[i].power / total);
 }
 
-static void find_lights(struct job *job, const struct shot *shot)
+static void find_lights(struct job *job, const struct shot *shot, const struct view *view)
 {
     const struct device_emitters *emitters = shot->look->emitters;
     if (emitters) {
@@ -120,7 +130,8 @@ static void find_lights(struct job *job, const struct shot *shot)
     job->lamps = shot->lamps->sources;
     job->lamp_tree = shot->lamps->tree;
     job->sun_count = shot->lamps->sun_count;
-    share_light_samples(job, shot);
+    job->lamp_count = shot->lamps->count;
+    share_light_samples(job, shot, light_powers_of(shot, view));
 }
 
 void job_resize(struct job *job, const struct shot *shot, uvec2 size)
@@ -177,9 +188,11 @@ struct job job_of(const struct shot *shot, const struct view *view, uvec2 size)
         lay_floor(&job, view, shot->pose);
         color_floor(&job, view, shot->environment->environment);
     }
-    find_lights(&job, shot);
+    find_lights(&job, shot, view);
     if (view_has_references(view))
         references_place(&job, view, shot->pose);
+    if (shot->survey)
+        light_paths_aim(&job, shot, view);
     bool of_surfaces = channel_is_of_surfaces(view->channel);
     if (of_surfaces)
         stop_at_surfaces(&job);

@@ -52,7 +52,7 @@ bool kernel_create(struct gpu_kernel *kernel, struct gpu *gpu, const char *name,
     return gpu_kernel_create(kernel, gpu, spirv, constants, err);
 }
 
-enum { BUILD_STEPS = 5 };
+enum { BUILD_STEPS = 5, LIGHT_PATH_STEPS = 3 };
 
 struct builder {
     struct kernels *kernels;
@@ -67,24 +67,35 @@ static bool build_step(void *context, size_t step, struct error *err)
     struct renderer *renderer = builder->recipe->renderer;
     struct specialization wanted = builder->recipe->wanted;
     const uint32_t constants[GPU_CONSTANT_COUNT] = {wanted.features, wanted.slot_mask};
+    bool meets = wanted.features & FEATURE_LIGHT_PATHS;
     switch (step) {
     case 0:
-        return kernel_create(&kernels->finish, renderer->gpu, "finish", constants, err);
+        return kernel_create(&kernels->finish, renderer->gpu, meets ? "finish_meeting" : "finish",
+                             constants, err);
     case 1:
-        return kernel_create(&kernels->shade, renderer->gpu, "shade", constants, err);
+        return kernel_create(&kernels->shade, renderer->gpu, meets ? "shade_meeting" : "shade",
+                             constants, err);
     case 2: // Nearly every view wants it next, and one that does reports its failure.
         cache_release(denoiser_acquire(renderer, &(struct error){0}));
         return true;
     case 3:
         return albedo_tables_find(kernels->albedo_tables, renderer, wanted.features, err);
-    default:
+    case 4:
         return kernel_create(&kernels->trace, renderer->gpu, "trace", constants, err);
+    case 5:
+        return kernel_create(&kernels->emit, renderer->gpu, "emit", constants, err);
+    case 6:
+        return kernel_create(&kernels->join, renderer->gpu, "join", constants, err);
+    default:
+        return kernel_create(&kernels->grid, renderer->gpu, "grid", NULL, err);
     }
 }
 
 static bool compile(void *builder, struct error *err)
 {
-    return scene_jobs_run_apart(BUILD_STEPS, build_step, builder, err);
+    bool meets = ((struct builder *)builder)->recipe->wanted.features & FEATURE_LIGHT_PATHS;
+    return scene_jobs_run_apart(BUILD_STEPS + (meets ? LIGHT_PATH_STEPS : 0), build_step, builder,
+                                err);
 }
 
 static bool build(void *object, const void *context, struct error *err)
@@ -103,6 +114,9 @@ static void destroy(void *object)
     gpu_kernel_destroy(&kernels->trace);
     gpu_kernel_destroy(&kernels->shade);
     gpu_kernel_destroy(&kernels->finish);
+    gpu_kernel_destroy(&kernels->emit);
+    gpu_kernel_destroy(&kernels->grid);
+    gpu_kernel_destroy(&kernels->join);
 }
 
 // The driver does not tell their size, and they are slow to make again, so only a count bounds
@@ -128,7 +142,8 @@ bool specialization_foresee(struct specialization *wanted, const struct scene *s
     *wanted = specialization_of(scene, &(struct view_materials){0});
     wanted->features |= scene->model.lamp_count ? FEATURE_LAMPS : 0;
     return !view->materials && !view->nodes && !view->lights && !view->stage
-           && !view->animation.clip && !view_has_references(view);
+           && !view->animation.clip && !view_has_references(view)
+           && view->render.integrator != INTEGRATOR_BIDIRECTIONAL;
 }
 
 static bool build_finisher(void *object, const void *gpu, struct error *err)

@@ -92,6 +92,10 @@ struct view_display shot_display(const struct shot *shot);
 // The name of one of the model's material variants, valid while the shot is. NULL past the last.
 const char *shot_variant(const struct shot *shot, size_t index);
 
+// Never INTEGRATOR_AUTO. A view with nothing for light paths to do is path-traced, whatever it
+// asks.
+enum integrator shot_integrator(const struct shot *shot);
+
 // With automatic framing applied.
 struct view_camera shot_camera(const struct shot *shot);
 

@@ -42,8 +42,7 @@ static bool passes_create(struct renderer *renderer, struct error *err)
            && gpu_buffer_create(&renderer->jobs, gpu, "jobs", JOB_LIMIT * sizeof(struct job),
                                 GPU_DEVICE_MEMORY, err)
            && gpu_buffer_create(&renderer->counts, gpu, "counts",
-                                (ROUND_LIMIT + 1) * sizeof(struct round_counts), GPU_DEVICE_MEMORY,
-                                err)
+                                ROUND_COUNT * sizeof(struct round_counts), GPU_DEVICE_MEMORY, err)
            && gpu_buffer_create(&renderer->workspace, gpu, "the workspace",
                                 (size_t)renderer->tuning.batch_paths * PATH_BYTES,
                                 GPU_DEVICE_MEMORY, err)

@@ -25,32 +25,48 @@ static bool may_join(const struct batch *batch, const struct shot *shot)
                && shot->kernels == batch->first_shot->kernels);
 }
 
+// The most paths of the film that the batch has room for, with their light paths.
+static uint32_t room_for(const struct batch *batch, const struct film *film)
+{
+    uint32_t room = batch_capacity(film->renderer, film->shot) - batch->path_count;
+    uint32_t width = sampling_width(&film->sampling), each = light_paths_a_sample(film, width);
+    uint32_t light_room = batch_light_capacity(film->renderer) - batch->light_path_count;
+    return each ? (uint32_t)MIN(room, (uint64_t)width * (light_room / each)) : room;
+}
+
+static float batch_load(const struct batch *batch, const struct renderer *renderer)
+{
+    return MAX((float)batch->path_count / (float)batch_capacity(renderer, batch->first_shot),
+               (float)batch->light_path_count / (float)batch_light_capacity(renderer));
+}
+
 // Takes one job from each task that can join, while there is room. False if none wants more.
 static bool batch_gather(struct batch *batch, struct lap *lap, struct render_task *tasks,
-                         size_t task_count, uint32_t capacity)
+                         size_t task_count)
 {
     *lap = (struct lap){0};
     batch->first_shot = NULL;
-    batch->job_count = batch->path_count = 0;
+    batch->job_count = batch->path_count = batch->light_path_count = 0;
     for (struct render_task *task = tasks; task < tasks + task_count; task++) {
         if (!task->film || !wants_paths(task) || !may_join(batch, task->film->shot))
             continue;
         // A sample that a batch could hold whole waits for the next one rather than be cut.
-        uint32_t room = capacity - batch->path_count;
+        uint32_t room = room_for(batch, task->film);
         uint32_t wanted = task->path_budget - task->paths_traced;
         if (batch->job_count && room < MIN(wanted, sampling_width(&task->film->sampling)))
             continue;
-        uint32_t *pixel_count = &batch->pixel_counts[batch->job_count];
         struct job *job = &batch->jobs[batch->job_count++];
-        *job = film_advance(task->film, MIN(room, wanted), task->sample_limit, pixel_count);
+        *job = film_advance(task->film, MIN(room, wanted), task->sample_limit);
         job->first_path = batch->path_count;
-        uint32_t paths = *pixel_count * job->sample_count;
+        job->first_light_path = batch->light_path_count;
+        batch->light_path_count += job->light_paths * job->sample_count;
+        uint32_t paths = job->pixel_count * job->sample_count;
         batch->path_count += paths;
         task->paths_traced += paths;
         lap->shares[task - tasks] = (float)paths;
         batch->first_shot = task->film->shot;
+        lap->load = batch_load(batch, task->film->renderer);
     }
-    lap->load = (float)batch->path_count / (float)capacity;
     return batch->job_count > 0;
 }
 
@@ -71,7 +87,7 @@ static bool run(struct renderer *renderer, struct render_task *tasks, size_t tas
     }
     struct batch batch;
     struct lap lap;
-    while (batch_gather(&batch, &lap, tasks, task_count, renderer->tuning.batch_paths)) {
+    while (batch_gather(&batch, &lap, tasks, task_count)) {
         if (!submission_add(&submission, &lap, err))
             return false;
         batch_record(&batch, renderer);

@@ -34,7 +34,11 @@ static bool kernels_choose(const struct attempt *attempt, struct error *err)
     wanted.features |= shot->lamps->count ? FEATURE_LAMPS : 0;
     wanted.features |= view_has_references(attempt->view) ? FEATURE_REFERENCES : 0;
     shot->is_indoors = compass_suits_camera(shot);
-    wanted.features |= shot->is_indoors || shot->scene->has_room ? FEATURE_COMPASS : 0;
+    if (!light_paths_choose(shot, attempt->renderer, attempt->view, err))
+        return false;
+    wanted.features |= shot->survey                                ? FEATURE_LIGHT_PATHS
+                       : shot->is_indoors || shot->scene->has_room ? FEATURE_COMPASS
+                                                                   : 0;
     shot->features = wanted.features;
     return (attempt->is_live && (shot->kernels = stand_in_acquire(attempt->renderer, wanted)))
            || (shot->kernels = kernels_acquire(attempt->renderer, wanted, attempt->listener, err));
@@ -77,6 +81,7 @@ static void let_go(struct shot *shot)
     cache_release(shot->denoiser);
     cache_release(shot->lut);
     cache_release(shot->kernels);
+    cache_release(shot->survey);
     cache_release(shot->lamps);
     cache_release(shot->look);
     cache_release(shot->device_pose);

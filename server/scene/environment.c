@@ -43,11 +43,15 @@ static double upward(double y)
 static void measure(struct environment *environment)
 {
     const struct image *image = &environment->image;
+    double mean_square = 0;
     for (uint32_t y = 0; y < image->height; y++) {
-        double sum[3] = {0};
-        for (uint32_t x = 0; x < image->width; x++)
+        double sum[3] = {0}, squares = 0;
+        for (uint32_t x = 0; x < image->width; x++) {
             for (int c = 0; c < 3; c++)
                 sum[c] += texel(image, x, y)[c];
+            double value = luminance(texel(image, x, y));
+            squares += value * value;
+        }
         double top = cos(M_PI * y / image->height), bottom = cos(M_PI * (y + 1) / image->height);
         vec3 mean;
         for (int c = 0; c < 3; c++) {
@@ -56,7 +60,11 @@ static void measure(struct environment *environment)
             environment->below[c] += (float)(mean[c] * (upward(-bottom) - upward(-top)));
         }
         environment->mean_luminance += (float)(luminance(mean) * 0.5 * (top - bottom));
+        mean_square += squares / image->width * 0.5 * (top - bottom);
     }
+    if (environment->mean_luminance > 0)
+        environment->focus =
+            (float)(mean_square / (4 * M_PI * pow(environment->mean_luminance, 2)));
 }
 
 // The mean over a texel of the bilinearly filtered picture, which is what rays see: a sun's light

@@ -8,6 +8,7 @@ struct environment {
     struct image image; // finite and not negative; mapped as sky.h describes
     vec3 above, below;  // mean radiance over each hemisphere, weighted by |d.y|
     float mean_luminance;
+    float focus; // the inverse of the solid angle that its light comes from, in effect
 
     // A distribution over the rows, then one over the cells of each row. NULL where no direction
     // is worth more than another.

@@ -90,8 +90,23 @@ static void weigh_suns(struct lamps *lamps, const struct scene *scene)
     for (uint32_t i = 0; i < lamps->sun_count; i++)
         total += luminance(lamps->sources[i].intensity);
     for (uint32_t i = 0; i < lamps->sun_count; i++)
-        lamps->sources[i].sun_share = (float)(luminance(lamps->sources[i].intensity) / total);
+        lamps->sources[i].share = (float)(luminance(lamps->sources[i].intensity) / total);
     lamps->sun_power = total * M_PI * scene->radius * scene->radius;
+}
+
+static void weigh_lamps(struct lamps *lamps, const struct light_node *leaves,
+                        const struct scene *scene)
+{
+    for (uint32_t i = lamps->sun_count; i < lamps->count; i++)
+        lamps->local_power += leaves[i].intensity * solid_angle_lit(leaves[i], scene);
+    double before = 0;
+    for (uint32_t i = lamps->sun_count; i < lamps->count; i++) {
+        double share = leaves[i].intensity * solid_angle_lit(leaves[i], scene) / lamps->local_power;
+        lamps->sources[i].share = (float)share;
+        lamps->sources[i].share_before = (float)before;
+        lamps->sources[i].leaf = lamps->tree.leaves[i];
+        before += share;
+    }
 }
 
 bool lamps_build(struct lamps *lamps, const struct pose *pose, const struct lamp *list,
@@ -107,15 +122,15 @@ bool lamps_build(struct lamps *lamps, const struct pose *pose, const struct lamp
         weigh_suns(lamps, scene);
         gather(lamps, scene, list, count, false);
         bulbs_find(lamps->sources + lamps->sun_count, lamps->count - lamps->sun_count, pose);
-        for (uint32_t i = lamps->sun_count; i < lamps->count; i++) {
+        for (uint32_t i = lamps->sun_count; i < lamps->count; i++)
             leaves[i] = leaf_of(lamps->sources[i]);
-            lamps->local_power += leaves[i].intensity * solid_angle_lit(leaves[i], scene);
-        }
     }
     ok = ok && light_tree_build(&lamps->tree, leaves, lamps->count, err);
-    free(leaves);
-    if (!ok)
+    if (ok)
+        weigh_lamps(lamps, leaves, scene);
+    else
         lamps_destroy(lamps);
+    free(leaves);
     return ok;
 }
 

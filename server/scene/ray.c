@@ -15,8 +15,8 @@ struct cast {
     bool mirrors; // the instance does
 };
 
-static float slot_channel(const struct surfaces *surfaces, const struct ray_hit *hit, int index,
-                          int channel)
+float ray_hit_channel(const struct surfaces *surfaces, const struct ray_hit *hit, int index,
+                      int channel)
 {
     const struct material *material = surfaces_material(surfaces, hit->part);
     if (!(material->slot_mask >> index & 1))
@@ -36,7 +36,8 @@ static bool is_cut_out(const struct surfaces *surfaces, const struct ray_hit *hi
                        const struct material *material)
 {
     return material->alpha_mode != ALPHA_OPAQUE
-           && material->opacity * hit->point.alpha * slot_channel(surfaces, hit, SLOT_BASE_COLOR, 3)
+           && material->opacity * hit->point.alpha
+                      * ray_hit_channel(surfaces, hit, SLOT_BASE_COLOR, 3)
                   < (material->alpha_mode == ALPHA_MASK ? material->alpha_cutoff : 0.5f);
 }
 
@@ -45,9 +46,12 @@ static bool is_clear(const struct surfaces *surfaces, const struct ray_hit *hit,
 {
     if (material->transmission == 0 || material->unlit)
         return false;
-    float transmission = material->transmission * slot_channel(surfaces, hit, SLOT_TRANSMISSION, 0);
-    float roughness = material->roughness * slot_channel(surfaces, hit, SLOT_METALLIC_ROUGHNESS, 1);
-    float metallic = material->metallic * slot_channel(surfaces, hit, SLOT_METALLIC_ROUGHNESS, 2);
+    float transmission =
+        material->transmission * ray_hit_channel(surfaces, hit, SLOT_TRANSMISSION, 0);
+    float roughness =
+        material->roughness * ray_hit_channel(surfaces, hit, SLOT_METALLIC_ROUGHNESS, 1);
+    float metallic =
+        material->metallic * ray_hit_channel(surfaces, hit, SLOT_METALLIC_ROUGHNESS, 2);
     return transmission * (1 - metallic) >= 0.5f && roughness <= CLEAR_ROUGHNESS;
 }
 

@@ -41,6 +41,10 @@ bool ray_cast(struct ray_hit *hit, const struct surfaces *surfaces, struct ray r
 // Finds the hit that is nearest to the origin, ahead or behind, where its `t` is negative.
 bool ray_cast_both_ways(struct ray_hit *hit, const struct surfaces *surfaces, struct ray ray);
 
+// Of a slot's texture there, as stored; 1 without one.
+float ray_hit_channel(const struct surfaces *surfaces, const struct ray_hit *hit, int index,
+                      int channel);
+
 static inline struct direction ray_point(struct ray ray, double t)
 {
     return direction_add(ray.origin, ray.direction, t);

@@ -83,10 +83,10 @@ void rig_open_document(cJSON *model)
     cJSON_free(text);
     cJSON_Delete(model);
     view_destroy(&rig.view);
-    rig.view = quoted_view(
-        "{'environment': {'map': 'uniform'}, 'background': 'environment',"
-        "'render': {'denoise': false}, 'floor': {'mode': 'none'}, 'display': {'toneMap': 'none'},"
-        "'camera': {'position': [0, 0, 5], 'target': [0, 0, 0]}}");
+    rig.view = quoted_view("{'environment': {'map': 'uniform'}, 'background': 'environment',"
+                           "'render': {'denoise': false, 'integrator': 'path'},"
+                           "'floor': {'mode': 'none'}, 'display': {'toneMap': 'none'},"
+                           "'camera': {'position': [0, 0, 5], 'target': [0, 0, 0]}}");
     rig_patch("{'scene': '%d'}", number);
 }
 

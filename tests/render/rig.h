@@ -15,7 +15,7 @@ const struct view *rig_view(void);
 struct view_display rig_display(void);
 
 // Opens a model (see shapes.h) with no floor under `uniform` light, which is also the background,
-// seen from (0, 0, 5) and shown raw, without a tone map.
+// seen from (0, 0, 5) and path-traced, shown raw, without a tone map.
 #define rig_open(...) rig_open_document(quoted_json(__VA_ARGS__))
 void rig_open_document(cJSON *model);
 

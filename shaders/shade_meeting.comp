@@ -1,0 +1,3 @@
+#version 460
+#define ROLE ROLE_CAMERA
+#include "shade.glsl"
