@@ -8,10 +8,19 @@ static const char *name_of(sqlite3 *db)
     return path && *path ? basename(path) : "the store";
 }
 
+// SQLite's words for these do not name their usual causes.
+static const char *hint_for(int code)
+{
+    return code == SQLITE_CANTOPEN  ? "; is the disk full, or are there too few file descriptors?"
+           : code == SQLITE_IOERR   ? "; is the disk full, or failing?"
+           : code == SQLITE_CORRUPT ? "; is the disk failing?"
+                                    : "";
+}
+
 bool database_fail(sqlite3 *db, struct error *err)
 {
-    return fail_as(err, sqlite3_errcode(db) == SQLITE_BUSY ? ERROR_BUSY : ERROR_INTERNAL, "%s: %s",
-                   name_of(db), sqlite3_errmsg(db));
+    return fail_as(err, sqlite3_errcode(db) == SQLITE_BUSY ? ERROR_BUSY : ERROR_INTERNAL,
+                   "%s: %s%s", name_of(db), sqlite3_errmsg(db), hint_for(sqlite3_errcode(db)));
 }
 
 bool database_run(sqlite3 *db, struct statement statement, struct error *err)

@@ -76,13 +76,22 @@ static bool run(sqlite3 *db, const char *sql, struct statement item, struct erro
     return database_run(db, item, err);
 }
 
-static struct hash blob_in(sqlite3_stmt *row, int column)
+// SQLite gives NULL also when memory has run out.
+static bool read_text(sqlite3_stmt *row, int column, const char **text, struct error *err)
 {
-    struct hash blob = {0};
-    const char *text = (const char *)sqlite3_column_text(row, column);
+    bool is_null = sqlite3_column_type(row, column) == SQLITE_NULL;
+    *text = (const char *)sqlite3_column_text(row, column);
+    return *text || is_null || fail_as(err, ERROR_INTERNAL, "out of memory");
+}
+
+static bool read_blob(sqlite3_stmt *row, int column, struct hash *blob, struct error *err)
+{
+    const char *text;
+    *blob = (struct hash){0};
+    bool ok = read_text(row, column, &text, err);
     if (text)
-        hash_parse(&blob, text);
-    return blob;
+        hash_parse(blob, text);
+    return ok;
 }
 
 // ---- Opening ----
@@ -156,6 +165,11 @@ static bool enter(struct store *store, bool create, struct error *err)
 
 static bool leave(struct store *store, bool ok)
 {
+    // A ROLLBACK needs memory and may have failed. Closing needs none.
+    if (store->db && !sqlite3_get_autocommit(store->db)) {
+        sqlite3_close(store->db);
+        store->db = NULL;
+    }
     pthread_mutex_unlock(&store->lock);
     return ok;
 }
@@ -223,10 +237,13 @@ static bool sync_path(const char *path)
     return ok;
 }
 
-static bool unlink_blob(void *store, sqlite3_stmt *row, struct error *err __attribute__((unused)))
+static bool unlink_blob(void *store, sqlite3_stmt *row, struct error *err)
 {
     char path[PATH_MAX];
-    store_blob_path(store, blob_in(row, 0), path);
+    struct hash blob;
+    if (!read_blob(row, 0, &blob, err))
+        return false;
+    store_blob_path(store, blob, path);
     unlink(path);
     return true;
 }
@@ -297,8 +314,10 @@ struct finding {
 static bool take_value(void *context, sqlite3_stmt *row, struct error *err)
 {
     struct finding *finding = context;
-    const char *text = (const char *)sqlite3_column_text(row, 0);
-    *finding->value = (struct store_value){text ? strdup(text) : NULL, .blob = blob_in(row, 1)};
+    const char *text;
+    if (!read_text(row, 0, &text, err) || !read_blob(row, 1, &finding->value->blob, err))
+        return false;
+    finding->value->text = text ? strdup(text) : NULL;
     finding->is_found = true;
     finding->is_recent = sqlite3_column_int(row, 2);
     return !text || finding->value->text || fail_as(err, ERROR_INTERNAL, "out of memory");
@@ -431,9 +450,10 @@ struct visitor {
 static bool visit_row(void *context, sqlite3_stmt *row, struct error *err)
 {
     const struct visitor *visitor = context;
-    const char *key = (const char *)sqlite3_column_text(row, 0);
-    return key ? visitor->visit(visitor->context, key, blob_in(row, 1), err)
-               : fail_as(err, ERROR_INTERNAL, "out of memory");
+    const char *key;
+    struct hash blob;
+    return read_text(row, 0, &key, err) && read_blob(row, 1, &blob, err)
+           && visitor->visit(visitor->context, key, blob, err);
 }
 
 bool store_list(struct store *store, const char *space,
@@ -455,15 +475,13 @@ struct page_visitor {
 static bool visit_item(void *context, sqlite3_stmt *row, struct error *err)
 {
     const struct page_visitor *visitor = context;
-    bool has_text = sqlite3_column_type(row, 1) != SQLITE_NULL;
-    struct store_item item = {(const char *)sqlite3_column_text(row, 0),
-                              {(char *)sqlite3_column_text(row, 1), blob_in(row, 2),
-                               (uint16_t)sqlite3_column_int(row, 3)},
-                              (uint64_t)sqlite3_column_int64(row, 4),
-                              (time_t)sqlite3_column_int64(row, 5) * STORE_HOUR_S};
-    return item.key && (item.value.text || !has_text)
-               ? visitor->visit(visitor->context, &item, err)
-               : fail_as(err, ERROR_INTERNAL, "out of memory");
+    struct store_item item = {.value.owner = (uint16_t)sqlite3_column_int(row, 3),
+                              .bytes = (uint64_t)sqlite3_column_int64(row, 4),
+                              .used = (time_t)sqlite3_column_int64(row, 5) * STORE_HOUR_S};
+    return read_text(row, 0, &item.key, err)
+           && read_text(row, 1, (const char **)&item.value.text, err)
+           && read_blob(row, 2, &item.value.blob, err)
+           && visitor->visit(visitor->context, &item, err);
 }
 
 bool store_list_page(struct store *store, const char *space, const char *after, unsigned count,
