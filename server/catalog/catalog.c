@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "catalog/internal.h"
 #include "catalog/machine.h"
+#include "sandbox/sandbox.h"
 
 static bool copy_paths(struct catalog *catalog, const char *const *paths, size_t count,
                        struct error *err)
@@ -49,7 +50,8 @@ struct catalog *catalog_create_with(const char *const *paths, size_t path_count,
     if (catalog->budget)
         loading_prepare(catalog);
     if (catalog->budget && copy_paths(catalog, paths, path_count, err)
-        && open_folders(catalog, options, err) && watch_start(catalog, err))
+        && (!options.serves_clients || sandbox_try(err)) && open_folders(catalog, options, err)
+        && watch_start(catalog, err))
         return catalog;
     catalog_destroy(catalog);
     return NULL;

@@ -46,6 +46,8 @@ static void copy_without_folders(char *out, const char *message, const char *pat
 void fault_hide_folders(struct error *err, const char *path)
 {
     struct error whole = *err;
+    if (!strchr(whole.message, '/'))
+        return;
     // A path that was cut short would not be recognised.
     if (strlen(whole.message) + 1 < sizeof whole.message && strstr(whole.message, path))
         copy_without_folders(err->message, whole.message, path);

@@ -8,7 +8,7 @@
 #include "base/pool.h"
 #include "catalog/internal.h"
 #include "catalog/parcel.h"
-#include "image/photo.h"
+#include "image/confined.h"
 #include "scene/importers.h"
 #include "scene/scene_bytes.h"
 #include "scene/sky.h"
@@ -199,7 +199,7 @@ static bool read_file(void *context, struct error *err)
 static bool decode_environment(struct loaded *loaded, struct bytes file, struct error *err)
 {
     struct image image;
-    return image_decode_radiance(&image, file, err)
+    return confined_radiance(&image, file, err)
            && environment_build(&loaded->environment, &image, err);
 }
 
@@ -227,7 +227,7 @@ static void destroy_environment(struct loaded *loaded)
 
 static bool decode_image(struct loaded *loaded, struct bytes file, struct error *err)
 {
-    return photo_decode_upright(&loaded->image, file, err);
+    return confined_photo_upright(&loaded->image, file, err);
 }
 
 static size_t measure_image(const struct loaded *loaded)
@@ -242,7 +242,7 @@ static void destroy_image(struct loaded *loaded)
 
 static bool decode_lut(struct loaded *loaded, struct bytes file, struct error *err)
 {
-    return lut_decode(&loaded->lut, file, err);
+    return confined_lut(&loaded->lut, file, err);
 }
 
 static size_t measure_lut(const struct loaded *loaded)

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "catalog/internal.h"
-#include "image/photo.h"
+#include "image/confined.h"
 
 struct bytes catalog_image_file(struct catalog *catalog, const char *name,
                                 const struct image *image)
@@ -17,7 +17,7 @@ struct bytes catalog_image_file(struct catalog *catalog, const char *name,
                    && (origin.place == ORIGIN_STORED ? hash_equal(origin.hash, loaded->hash)
                                                      : hash_equal(hash_bytes(file), loaded->hash));
     record_release(origin.record);
-    if (is_same && photo_is_upright(file))
+    if (is_same && confined_is_upright(file))
         return file;
     free(file.data);
     return (struct bytes){0};

@@ -13,10 +13,11 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "catalog/fault.h"
+#include "catalog/unzip.h"
 #include "scene/importers.h"
 #include "store/folder.h"
 
-enum { HEAD_BYTES = 4096, PIECE_BYTES = 64 << 10 };
+enum { HEAD_BYTES = 4096, BLOCK_BYTES = 4096 };
 
 // What a ZIP may unpack to: the allowance plus so many times its size, up to the limit.
 static const uint64_t allowance_bytes = 64 << 20, bytes_per_byte = 64, limit_bytes = 4ull << 30;
@@ -24,7 +25,9 @@ static const uint64_t allowance_bytes = 64 << 20, bytes_per_byte = 64, limit_byt
 struct layout {
     char folder[PATH_MAX];
     char model[PATH_MAX], rival[PATH_MAX]; // the rival has as good a claim to be the model
-    uint64_t room_bytes;
+    uint64_t limit_bytes, room_bytes;
+    unsigned file_count;
+    FILE *file; // that is being unpacked
     bool is_zip;
 };
 
@@ -93,13 +96,18 @@ static bool link_alone(struct layout *layout, const char *path, const char *exte
 
 // ---- A ZIP ----
 
+static size_t count_slashes(const char *path)
+{
+    size_t count = 0;
+    for (; *path; path++)
+        count += *path == '/';
+    return count;
+}
+
 // Lower is better: the shallowest, and then a glTF.
 static size_t rank_of(const char *path)
 {
-    size_t rank = model_is_foreign(path);
-    for (const char *slash = path; (slash = strchr(slash, '/')); slash++)
-        rank += 2;
-    return rank;
+    return 2 * count_slashes(path) + model_is_foreign(path);
 }
 
 static void consider(struct layout *layout, const char *path)
@@ -112,57 +120,69 @@ static void consider(struct layout *layout, const char *path)
     }
 }
 
-static bool copy_out(struct layout *layout, zip_file_t *from, FILE *to, struct error *err)
+static bool end_file(struct layout *layout, struct error *err)
 {
-    char piece[PIECE_BYTES];
-    for (zip_int64_t size; (size = zip_fread(from, piece, sizeof piece)) != 0;) {
-        if (size < 0)
-            return fail(err, "%s", zip_file_strerror(from));
-        if ((uint64_t)size > layout->room_bytes)
-            return fail_as(err, ERROR_LIMIT, "the ZIP unpacks to too much for its size");
-        layout->room_bytes -= (uint64_t)size;
-        if (fwrite(piece, 1, (size_t)size, to) != (size_t)size)
-            return fail_to_unpack(err);
-    }
-    return true;
+    FILE *file = layout->file;
+    layout->file = NULL;
+    return !file || fclose(file) == 0 || fail_to_unpack(err);
 }
 
 // A link in the ZIP becomes a plain file, so no path can lead out of the folder.
-static bool extract(struct layout *layout, zip_t *zip, zip_uint64_t index, char *path,
-                    struct error *err)
+static bool create_file(struct layout *layout, char *path, struct error *err)
 {
     char *slash = strrchr(path, '/');
     *slash = 0;
     bool has_folder = folder_create(path);
     *slash = '/';
-    FILE *to = has_folder ? fopen(path, "wbxe") : NULL;
-    if (!to)
-        return errno == EEXIST || errno == ENOTDIR || errno == ENAMETOOLONG
-                   ? fail(err, "%s", strerror(errno))
-                   : fail_to_unpack(err);
-    zip_file_t *from = zip_fopen_index(zip, index, 0);
-    bool ok = from ? copy_out(layout, from, to, err) : fail(err, "%s", zip_strerror(zip));
-    if (from)
-        zip_fclose(from);
-    return (fclose(to) == 0 || fail_to_unpack(err)) && ok;
+    if (has_folder && (layout->file = fopen(path, "wbxe")))
+        return true;
+    return errno == EEXIST || errno == ENOTDIR || errno == ENAMETOOLONG
+               ? fail(err, "%s", strerror(errno))
+               : fail_to_unpack(err);
 }
 
-static bool unpack_entry(struct layout *layout, zip_t *zip, zip_uint64_t index, struct error *err)
+static bool take_room(struct layout *layout, uint64_t size_bytes, struct error *err)
 {
-    const char *name = zip_get_name(zip, index, 0);
+    if (size_bytes > layout->room_bytes)
+        return fail_as(err, ERROR_LIMIT,
+                       "the ZIP unpacks to too much for its size; the limit is %.0f MiB",
+                       (double)layout->limit_bytes / (1 << 20));
+    layout->room_bytes -= size_bytes;
+    return true;
+}
+
+static bool begin_file(void *context, const char *name, bool *is_wanted, struct error *err)
+{
+    struct layout *layout = context;
     char path[PATH_MAX], *inner = path + strlen(layout->folder);
-    if (!name || snprintf(path, sizeof path, "%s/%s", layout->folder, name) >= PATH_MAX)
-        return fail(err, "the name of the ZIP's file %llu cannot be read",
-                    (unsigned long long)index);
+    if (!end_file(layout, err))
+        return false;
+    if (++layout->file_count > PARCEL_FILE_LIMIT)
+        return fail_as(err, ERROR_LIMIT, "the ZIP has more than %d files", PARCEL_FILE_LIMIT);
+    if (snprintf(path, sizeof path, "%s/%s", layout->folder, name) >= PATH_MAX)
+        return fail(err, "the name \"%.200s\" is too long", name);
     for (char *c = inner; (c = strchr(c, '\\'));)
         *c = '/';
     if (strstr(inner, "/../") || starts_with(inner, "//"))
         return fail(err, "\"%.200s\" is outside the ZIP's folder", name);
-    if (!*basename(inner) || *basename(inner) == '.' || starts_with(inner, "/__MACOSX/"))
+    *is_wanted = *basename(inner) && *basename(inner) != '.' && !starts_with(inner, "/__MACOSX/");
+    if (!*is_wanted)
         return true;
     if (model_is_named(basename(inner)))
         consider(layout, path);
-    return extract(layout, zip, index, path, err) || fail_within(err, "%.200s", name);
+    // Each folder takes a block of the disk, so a name pays for all that it could make.
+    return (take_room(layout, BLOCK_BYTES * count_slashes(inner), err)
+            && create_file(layout, path, err))
+           || fail_within(err, "%.200s", name);
+}
+
+static bool add_piece(void *context, struct bytes piece, struct error *err)
+{
+    struct layout *layout = context;
+    return (layout->file || fail(err, "no file has been begun"))
+           && take_room(layout, piece.size, err)
+           && (fwrite(piece.data, 1, piece.size, layout->file) == piece.size
+               || fail_to_unpack(err));
 }
 
 static bool check_model(const struct layout *layout, struct error *err)
@@ -177,18 +197,10 @@ static bool check_model(const struct layout *layout, struct error *err)
 
 static bool unpack(struct layout *layout, const char *path, uint64_t size_bytes, struct error *err)
 {
-    int status;
-    zip_t *zip = zip_open(path, ZIP_RDONLY, &status);
-    if (!zip)
-        return fail(err, "broken ZIP: it is cut short or damaged");
-    layout->room_bytes = MIN(allowance_bytes + bytes_per_byte * size_bytes, limit_bytes);
-    zip_int64_t count = zip_get_num_entries(zip, 0);
-    bool ok = count <= PARCEL_FILE_LIMIT
-              || fail_as(err, ERROR_LIMIT, "the ZIP has more than %d files", PARCEL_FILE_LIMIT);
-    for (zip_int64_t i = 0; ok && i < count; i++)
-        ok = unpack_entry(layout, zip, (zip_uint64_t)i, err);
-    zip_discard(zip);
-    return ok && check_model(layout, err);
+    layout->limit_bytes = MIN(allowance_bytes + bytes_per_byte * size_bytes, limit_bytes);
+    layout->room_bytes = layout->limit_bytes;
+    bool ok = unzip(path, (struct unzip_listener){begin_file, add_piece, layout}, err);
+    return end_file(layout, ok ? err : &(struct error){0}) && ok && check_model(layout, err);
 }
 
 // ---- Either ----

@@ -10,7 +10,7 @@
 #include "base/log.h"
 #include "base/utf8.h"
 #include "catalog/internal.h"
-#include "image/photo.h"
+#include "image/confined.h"
 #include "store/folder.h"
 
 struct upload {
@@ -200,7 +200,7 @@ static bool clean_picture(void *context, struct error *err)
     struct photo photo = {0};
     if (!file_read(&original, path, SIZE_MAX - 1, err))
         return fail_to_write(err);
-    bool ok = photo_clean(&photo, original, err)
+    bool ok = confined_photo_clean(&photo, original, err)
               && (file_write(path, photo.file, err) || fail_to_write(err));
     if (ok)
         *cleaning->uploaded = (struct uploaded){

@@ -3,6 +3,7 @@
 
 #include "catalog/original.h"
 #include "export/exporter.h"
+#include "image/confined.h"
 #include "image/encode.h"
 #include "scene/gltf_vocabulary.h"
 
@@ -51,8 +52,8 @@ static uint32_t add_models(struct exporter *exporter, uint32_t index)
         return image_of_pixels(exporter, name, image);
     struct image decoded;
     struct error ignored;
-    index = image_decode(&decoded, file, &ignored) ? image_of_pixels(exporter, name, &decoded)
-                                                   : NO_INDEX;
+    index = confined_texture(&decoded, file, &ignored) ? image_of_pixels(exporter, name, &decoded)
+                                                       : NO_INDEX;
     image_destroy(&decoded);
     return index;
 }

@@ -13,6 +13,8 @@ bool jpeg_encode_image(struct bytes *file, const struct image *image, struct poo
     if (!allocate(file->data, size, err))
         return false;
     tjhandle jpeg = tjInitCompress();
+    if (!jpeg)
+        return fail_as(err, ERROR_INTERNAL, "out of memory for a JPEG encoder");
     bool ok = tjCompress2(jpeg, image->pixels, width, 0, height, TJPF_RGBA, &file->data, &size,
                           TJSAMP_444, JPEG_QUALITY, TJFLAG_NOREALLOC | TJFLAG_ACCURATEDCT)
                   == 0

@@ -77,12 +77,13 @@ static enum foreign_format format_of(const char *path)
                                               : FOREIGN_FBX;
 }
 
-bool foreign_read(struct model *model, const char *path, struct sources *sources, struct error *err)
+bool foreign_parse(struct model *model, const char *path, struct sandbox_desk desk,
+                   struct error *err)
 {
     *model = (struct model){0};
     struct foreign foreign = {.model = model, .format = format_of(path)};
     struct bytes file;
-    bool ok = gltf_files_open(&foreign.files, path, sources, &file, err)
+    bool ok = gltf_files_open(&foreign.files, desk, &file, err)
               && (read_file(&foreign, basename(path), foreign_skip_mark(file), err)
                   || fail_within(err, "%s", path));
     if (foreign.pool)

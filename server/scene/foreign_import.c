@@ -3,7 +3,6 @@
 #include <assimp/cimport.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -128,16 +127,13 @@ static bool triangulate(struct foreign *foreign, struct error *err)
 
 bool foreign_import(struct foreign *foreign, const char *name, struct bytes file, struct error *err)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // assimp's last error is a global
     struct access access = {.foreign = foreign, .name = name, .contents = file};
     struct aiFileIO io = {open_file, close_file, (aiUserData)&access};
     struct aiPropertyStore *options = aiCreatePropertyStore();
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
-    pthread_mutex_lock(&lock);
     foreign->scene =
         aiImportFileExWithProperties(name, aiProcess_ValidateDataStructure, &io, options);
     bool ok = foreign->scene || fail(err, "%s", aiGetErrorString());
-    pthread_mutex_unlock(&lock);
     aiReleasePropertyStore(options);
     if (access.lacks_file)
         *err = access.lack;

@@ -176,13 +176,13 @@ static void gltf_destroy(struct gltf *gltf)
     gltf_files_destroy(&gltf->files);
 }
 
-bool gltf_read(struct model *model, const char *path, struct sources *sources, struct error *err)
+bool gltf_parse(struct model *model, const char *path, struct sandbox_desk desk, struct error *err)
 {
     *model = (struct model){0};
     struct verdict verdict = {.err = err};
     struct gltf gltf = {.model = model};
     struct bytes file;
-    bool ok = gltf_files_open(&gltf.files, path, sources, &file, err);
+    bool ok = gltf_files_open(&gltf.files, desk, &file, err);
     if (ok) {
         cJSON *json = parse(&gltf, file, err);
         gltf.root = (struct field){.json = json, .verdict = &verdict};
@@ -195,12 +195,12 @@ bool gltf_read(struct model *model, const char *path, struct sources *sources, s
     return ok;
 }
 
-cJSON *gltf_read_json(const char *path, struct error *err)
+cJSON *gltf_parse_json(const char *path, struct sandbox_desk desk, struct error *err)
 {
     struct gltf gltf = {0};
     struct bytes file;
     cJSON *json = NULL;
-    if (gltf_files_open(&gltf.files, path, NULL, &file, err) && !(json = parse(&gltf, file, err)))
+    if (gltf_files_open(&gltf.files, desk, &file, err) && !(json = parse(&gltf, file, err)))
         error_add_context(err, "%s", path);
     gltf_files_destroy(&gltf.files);
     return json;

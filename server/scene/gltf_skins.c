@@ -1,7 +1,5 @@
 // How a node draws its mesh: with a skin, with morph weights, and as EXT_mesh_gpu_instancing's
 // copies.
-#include <sys/param.h>
-
 #include "scene/gltf_nodes.h"
 
 static void read_skin(struct gltf *gltf, const struct field *field, struct model_skin *skin)
@@ -82,11 +80,9 @@ struct mesh_traits {
 
 static struct mesh_traits traits_of(const struct model_mesh *mesh)
 {
-    struct mesh_traits traits = {0};
-    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
-        traits.target_count = MAX(traits.target_count, mesh->primitives[i].target_count);
+    struct mesh_traits traits = {.target_count = mesh_target_count(mesh)};
+    for (uint32_t i = 0; i < mesh->primitive_count; i++)
         traits.has_joints |= mesh->primitives[i].influence_count > 0;
-    }
     return traits;
 }
 
@@ -113,19 +109,6 @@ bool gltf_read_deformations(struct gltf *gltf)
     return field_ok(&gltf->root);
 }
 
-// 1 + the highest joint that has a weight.
-static uint32_t joints_needed(const struct model_mesh *mesh)
-{
-    uint32_t needed = 0;
-    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
-        const struct model_primitive *primitive = &mesh->primitives[i];
-        for (size_t j = 0; j < (size_t)primitive->vertex_count * primitive->influence_count; j++)
-            if (primitive->weights[j] > 0)
-                needed = MAX(needed, primitive->joints[j] + 1u);
-    }
-    return needed;
-}
-
 bool gltf_check_joints(struct gltf *gltf)
 {
     const struct model *model = gltf->model;
@@ -133,7 +116,7 @@ bool gltf_check_joints(struct gltf *gltf)
     if (!allocate_for(&gltf->root, needed, model->mesh_count))
         return false;
     for (uint32_t i = 0; i < model->mesh_count; i++)
-        needed[i] = joints_needed(&model->meshes[i]);
+        needed[i] = mesh_joints_needed(&model->meshes[i]);
     for (uint32_t i = 0; i < model->node_count; i++) {
         const struct model_node *node = &model->nodes[i];
         struct field field = field_at(&gltf->nodes, i);

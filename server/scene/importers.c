@@ -33,13 +33,7 @@ bool model_is_named(const char *path)
            || model_is_foreign(path);
 }
 
-bool model_read_noting(struct model *model, const char *path, struct sources *sources,
-                       struct error *err)
+bool model_parse(struct model *model, const char *path, struct sandbox_desk desk, struct error *err)
 {
-    return (model_is_foreign(path) ? foreign_read : gltf_read)(model, path, sources, err);
-}
-
-bool model_read(struct model *model, const char *path, struct error *err)
-{
-    return model_read_noting(model, path, NULL, err);
+    return (model_is_foreign(path) ? foreign_parse : gltf_parse)(model, path, desk, err);
 }

@@ -1,6 +1,7 @@
 // The readers behind model_read, and the limit that they share.
 #pragma once
 
+#include "sandbox/sandbox.h"
 #include "scene/model.h"
 #include "store/sources.h"
 
@@ -12,14 +13,23 @@ bool model_is_foreign(const char *path); // and not glTF
 bool model_read_noting(struct model *model, const char *path, struct sources *sources,
                        struct error *err);
 
-bool gltf_read(struct model *model, const char *path, struct sources *sources, struct error *err);
-
-// Only its JSON, for cJSON_Delete. NULL on failure.
+// Only a glTF's JSON, for cJSON_Delete, read in the sandbox. NULL on failure.
 cJSON *gltf_read_json(const char *path, struct error *err);
 
+// What model_read runs in the sandbox.
+extern const struct sandbox_job model_job;
+
+// ---- The parsers themselves. Only the sandbox and tests call them. ----
+
+// The desk is a model_folder's; the path only names the format, and the file in errors.
+bool model_parse(struct model *model, const char *path, struct sandbox_desk desk,
+                 struct error *err);
+bool gltf_parse(struct model *model, const char *path, struct sandbox_desk desk, struct error *err);
+cJSON *gltf_parse_json(const char *path, struct sandbox_desk desk, struct error *err);
+
 // OBJ, STL, PLY and FBX.
-bool foreign_read(struct model *model, const char *path, struct sources *sources,
-                  struct error *err);
+bool foreign_parse(struct model *model, const char *path, struct sandbox_desk desk,
+                   struct error *err);
 
 // Fails if files of that size may not decode to so much.
 bool model_check_memory(double decoded_bytes, size_t file_bytes, struct error *err);

@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <sys/param.h>
 
 struct material material_default(void)
 {
@@ -32,6 +33,26 @@ void material_move_excess_emission(struct material *material)
     for (int i = 0; i < 3; i++)
         color[i] /= peak;
     material->emissive_strength = fminf(material->emissive_strength * peak, FLT_MAX);
+}
+
+uint32_t mesh_target_count(const struct model_mesh *mesh)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < mesh->primitive_count; i++)
+        count = MAX(count, mesh->primitives[i].target_count);
+    return count;
+}
+
+uint32_t mesh_joints_needed(const struct model_mesh *mesh)
+{
+    uint32_t needed = 0;
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        const struct model_primitive *primitive = &mesh->primitives[i];
+        for (size_t j = 0; j < (size_t)primitive->vertex_count * primitive->influence_count; j++)
+            if (primitive->weights[j] > 0)
+                needed = MAX(needed, primitive->joints[j] + 1u);
+    }
+    return needed;
 }
 
 static void mesh_destroy(struct model_mesh *mesh)

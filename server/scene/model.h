@@ -197,8 +197,14 @@ static inline bool material_is_culled(const struct material *material)
 // Brings `emissive` down to 1 at most, and raises its strength to match.
 void material_move_excess_emission(struct material *material);
 
-// Reads OBJ, STL, PLY or FBX by the extension, and otherwise glTF. Errors name the file and the
-// field.
+// The most morph targets that any of its primitives has.
+uint32_t mesh_target_count(const struct model_mesh *mesh);
+
+// 1 + the highest joint that has a weight.
+uint32_t mesh_joints_needed(const struct model_mesh *mesh);
+
+// Reads OBJ, STL, PLY or FBX by the extension, and otherwise glTF, in the sandbox. Errors name the
+// file and the field.
 bool model_read(struct model *model, const char *path, struct error *err);
 
 // Generates the built-in product.

@@ -3,6 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "scene/importers.h"
+#include "scene/model_flat.h"
+#include "scene/model_folder.h"
+
 static const char plain[] =
     "{'asset': {'version': '2.0'}, 'scenes': [{'nodes': [0]}], 'nodes': [{'mesh': 0}],"
     " 'meshes': [{'primitives': [{'attributes': {'POSITION': 0}, 'indices': 1, 'material': 0}]}],"
@@ -80,10 +84,22 @@ struct path fixture_save(cJSON *document)
     return path;
 }
 
+bool model_read_here(struct model *model, const char *path, struct error *err)
+{
+    struct model_folder folder = {.model = path};
+    bool ok = model_parse(model, path, model_folder_desk(&folder), err);
+    model_folder_destroy(&folder);
+    if (ok)
+        expect_ok(model_check(model, err), err);
+    return ok;
+}
+
 struct model expect_model(struct path path)
 {
     struct error err;
     struct model model;
+    expect_ok(model_read_here(&model, path.text, &err), &err);
+    model_destroy(&model);
     expect_ok(model_read(&model, path.text, &err), &err);
     return model;
 }
@@ -97,6 +113,7 @@ enum error_code expect_broken(struct path path, const char *message)
 {
     struct error err;
     struct model model;
+    expect_error(model_read_here(&model, path.text, &err), &err, message);
     expect_error(model_read(&model, path.text, &err), &err, message);
     expect_error(false, &err, path.text);
     assert_memory_equal(&model, &(struct model){0}, sizeof model);

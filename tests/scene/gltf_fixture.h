@@ -19,9 +19,14 @@ cJSON *fixture_document(const char *changes, struct bytes extra);
 struct path fixture_save(cJSON *document);
 
 struct model fixture_read(const char *changes, struct bytes extra);
-struct model expect_model(struct path path);
 
-// Reading fails with the file's name and `message`, and leaves the model empty.
+// As model_read, but in this process, which is quicker and shows leaks. What it reads must be
+// sound.
+bool model_read_here(struct model *model, const char *path, struct error *err);
+
+// These read both here and in the sandbox. The second fails with the file's name and `message`, and
+// leaves the model empty.
+struct model expect_model(struct path path);
 enum error_code expect_broken(struct path path, const char *message);
 
 void expect_printed(const cJSON *value, const char *wanted);

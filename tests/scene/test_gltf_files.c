@@ -1,6 +1,7 @@
 // Containers, URIs, and files that are broken.
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "scene/gltf_fixture.h"
@@ -80,6 +81,16 @@ TEST(nothing_outside_the_folder_is_read)
                          ERROR_FORBIDDEN);
 }
 
+TEST(only_regular_files_in_plain_sight_are_read)
+{
+    copy_square("model/.private/square.bin");
+    assert_int_equal(mkfifo(scratch_path("model/fifo").text, 0600), 0);
+    expect_broken(save_with_uri("fifo"), "fifo is not a regular file");
+    expect_broken(save_with_uri("."), "is outside the model's folder");
+    expect_broken(save_with_uri("./%2eprivate\\square.bin"), "is in a hidden folder");
+    expect_broken(scratch_path("model/fifo"), "is not a regular file");
+}
+
 TEST(a_missing_file_is_named)
 {
     assert_int_equal(expect_broken(scratch_path("absent.glb"), "cannot open"), ERROR_NOT_FOUND);
@@ -112,9 +123,11 @@ TEST(a_glb_is_read_whole_and_refused_when_cut)
 {
     struct bytes glb = make_glb();
     expect_square(scratch_write("model/x.glb", glb.data, glb.size));
+    struct error err;
     for (size_t size = 0; size < glb.size; size++)
-        expect_broken(scratch_write("model/x.glb", glb.data, size),
-                      size < 4 ? "neither GLB nor glTF" : "cut short");
+        expect_error(model_read_here(&(struct model){0},
+                                     scratch_write("model/x.glb", glb.data, size).text, &err),
+                     &err, size < 4 ? "neither GLB nor glTF" : "cut short");
     glb.data[15] = 0x7f;
     expect_broken(scratch_write("model/x.glb", glb.data, glb.size), "the JSON chunk claims");
     glb.data[4] = 1;
@@ -200,7 +213,7 @@ static bool reads_safely(const char *path)
 {
     struct error err;
     struct model model;
-    if (!model_read(&model, path, &err)) {
+    if (!model_read_here(&model, path, &err)) {
         expect_error(false, &err, path);
         return false;
     }
@@ -269,6 +282,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(uris_are_read_as_people_write_them),
         cmocka_unit_test(nothing_outside_the_folder_is_read),
+        cmocka_unit_test(only_regular_files_in_plain_sight_are_read),
         cmocka_unit_test(a_missing_file_is_named),
         cmocka_unit_test(a_glb_is_read_whole_and_refused_when_cut),
         cmocka_unit_test(an_error_names_the_field),
