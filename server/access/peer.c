@@ -110,36 +110,42 @@ static bool add_listeners(struct listeners *listeners, int kernel, sa_family_t f
 }
 
 // A connection keeps its verdict, so that only its first request pays for it.
-static bool is_own_program(struct peers *peers, int kernel, const struct inet_diag_msg *peer)
+static enum locality judge_program(struct peers *peers, int kernel, const struct inet_diag_msg *peer)
 {
     if (peer->idiag_uid != geteuid() && peer->idiag_uid != 0)
-        return false;
+        return LOCALITY_REMOTE;
     struct peer_verdict *verdict = &peers->verdicts[peer->idiag_inode % PEER_VERDICT_COUNT];
-    if (verdict->inode == peer->idiag_inode)
-        return verdict->is_local;
+    if (verdict->inode == peer->idiag_inode && verdict->locality != LOCALITY_UNKNOWN)
+        return verdict->locality;
     struct listeners listeners = {0};
+    bool are_listed = add_listeners(&listeners, kernel, AF_INET) && add_listeners(&listeners, kernel, AF_INET6);
     *verdict = (struct peer_verdict){
         peer->idiag_inode,
-        add_listeners(&listeners, kernel, AF_INET) && add_listeners(&listeners, kernel, AF_INET6)
-            && !relays_hold(&peers->relays, peer->idiag_inode, listeners.inodes, listeners.count)};
-    return verdict->is_local;
+        are_listed ? relays_judge(&peers->relays, peer->idiag_inode, listeners.inodes, listeners.count) : LOCALITY_UNKNOWN};
+    return verdict->locality;
 }
 
-bool peer_is_local(struct peers *peers, int connection)
+static enum locality judge(struct peers *peers, int kernel, int connection)
 {
     union address own = {0}, peer = {0};
-    if (!find_ends(&own, &peer, connection) || !is_loopback(&peer))
-        return false;
-    int kernel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
-    if (kernel < 0)
-        return errno == EAFNOSUPPORT || errno == EPROTONOSUPPORT;
     struct inet_diag_msg found;
-    // A proxy that has let go of its socket holds nothing, so that must still be open afterwards.
+    if (!find_ends(&own, &peer, connection) || !is_loopback(&peer))
+        return LOCALITY_REMOTE;
     // A kernel that cannot find even this end of a live connection was built without inet_diag.
-    bool is_local =
-        find_socket(&found, kernel, &peer, &own)
-            ? is_own_program(peers, kernel, &found) && find_socket(&found, kernel, &peer, &own)
-            : !find_socket(&found, kernel, &own, &peer) && find_ends(&own, &peer, connection);
-    close(kernel);
-    return is_local;
+    if (!find_socket(&found, kernel, &peer, &own))
+        return !find_socket(&found, kernel, &own, &peer) && find_ends(&own, &peer, connection) ? LOCALITY_LOCAL : LOCALITY_REMOTE;
+    enum locality locality = judge_program(peers, kernel, &found);
+    // A proxy that closed its socket meanwhile was not seen to hold it.
+    return find_socket(&found, kernel, &peer, &own) ? locality : LOCALITY_REMOTE;
+}
+
+enum locality peer_locality(struct peers *peers, int connection)
+{
+    int kernel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
+    if (kernel < 0 && errno != EAFNOSUPPORT && errno != EPROTONOSUPPORT)
+        return errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS ? LOCALITY_UNKNOWN : LOCALITY_REMOTE;
+    enum locality locality = judge(peers, kernel, connection);
+    if (kernel >= 0)
+        close(kernel);
+    return locality;
 }

@@ -9,11 +9,11 @@ enum { PEER_VERDICT_COUNT = 1024 };
 struct peers {
     struct peer_verdict {
         uint32_t inode;
-        bool is_local;
+        enum locality locality;
     } verdicts[PEER_VERDICT_COUNT];
     struct relays relays;
 };
 
-// Whether it comes over loopback from a program of the server's own user, or of root, that does not
-// itself listen beyond loopback, as a proxy does. What the kernel cannot tell is taken on trust.
-bool peer_is_local(struct peers *peers, int connection);
+// Local if it comes over loopback from a program of the server's own user, or of root, that does not
+// itself listen beyond loopback, as a proxy does. What the kernel can never tell is taken on trust.
+enum locality peer_locality(struct peers *peers, int connection);

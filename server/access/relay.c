@@ -14,7 +14,7 @@
 static const double MEMORY_S = 60;
 
 struct holdings {
-    bool listener, socket;
+    bool listener, socket, are_unknown;
 };
 
 static int compare(const void *a, const void *b)
@@ -36,7 +36,7 @@ static struct holdings holdings_of(unsigned long pid, uint32_t socket, const uin
     snprintf(path, sizeof path, "/proc/%lu/fd", pid);
     DIR *folder = opendir(path);
     if (!folder)
-        return (struct holdings){is_shortage(errno), is_shortage(errno)};
+        return (struct holdings){.are_unknown = is_shortage(errno)};
     struct holdings holdings = {0};
     for (const struct dirent *entry; (entry = readdir(folder));) {
         char link[32] = "";
@@ -60,24 +60,28 @@ static void forget_if_stale(struct relays *relays, uint64_t listeners_hash)
     memset(relays->harmless, 0, sizeof relays->harmless);
 }
 
-bool relays_hold(struct relays *relays, uint32_t socket, uint32_t *listeners, size_t count)
+enum locality relays_judge(struct relays *relays, uint32_t socket, uint32_t *listeners, size_t count)
 {
     if (count == 0)
-        return false;
+        return LOCALITY_LOCAL;
     qsort(listeners, count, sizeof *listeners, compare);
     forget_if_stale(relays, XXH3_64bits(listeners, count * sizeof *listeners));
     DIR *processes = opendir("/proc");
     if (!processes)
-        return is_shortage(errno);
-    bool is_held = false;
-    for (const struct dirent *entry; !is_held && (entry = readdir(processes));) {
+        return is_shortage(errno) ? LOCALITY_UNKNOWN : LOCALITY_LOCAL;
+    enum locality locality = LOCALITY_LOCAL;
+    for (const struct dirent *entry; locality == LOCALITY_LOCAL && (entry = readdir(processes));) {
         unsigned long pid = strtoul(entry->d_name, NULL, 10);
         if (pid == 0 || pid >= RELAY_PID_LIMIT || relays->harmless[pid / 8] >> pid % 8 & 1)
             continue;
         struct holdings holdings = holdings_of(pid, socket, listeners, count);
-        relays->harmless[pid / 8] |= (uint8_t)(!holdings.listener << pid % 8);
-        is_held = holdings.listener && holdings.socket;
+        if (holdings.are_unknown)
+            locality = LOCALITY_UNKNOWN;
+        else if (!holdings.listener)
+            relays->harmless[pid / 8] |= (uint8_t)(1 << pid % 8);
+        else if (holdings.socket)
+            locality = LOCALITY_REMOTE;
     }
     closedir(processes);
-    return is_held;
+    return locality;
 }

@@ -7,6 +7,9 @@
 
 enum { RELAY_PID_LIMIT = 1 << 22 }; // Linux's own
 
+// Unknown for want of memory or descriptors.
+enum locality { LOCALITY_REMOTE, LOCALITY_LOCAL, LOCALITY_UNKNOWN };
+
 // Begins as zero. It spares reading the descriptors of every process for every connection.
 struct relays {
     uint64_t listeners_hash;
@@ -14,6 +17,6 @@ struct relays {
     uint8_t harmless[RELAY_PID_LIMIT / 8]; // a bit for each process that has none of the listeners
 };
 
-// Whether a process that /proc shows holds both that socket and one of the listeners, which it
-// sorts. All are inodes. True also if the search fails for want of resources.
-bool relays_hold(struct relays *relays, uint32_t socket, uint32_t *listeners, size_t count);
+// Remote if a process that /proc shows holds both that socket and one of the listeners, which it
+// sorts. All are inodes.
+enum locality relays_judge(struct relays *relays, uint32_t socket, uint32_t *listeners, size_t count);

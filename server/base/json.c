@@ -2,6 +2,7 @@
 // \u0000 or a malformed \u. So the tokens are checked first.
 #include "base/json.h"
 
+#include <errno.h>
 #include <ctype.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -109,7 +110,7 @@ static const char *skip_tokens(struct scan *scan)
         uint8_t c = peek(scan, 0);
         depth += (c == '[' || c == '{') - (c == ']' || c == '}');
         if (depth > JSON_DEPTH_LIMIT)
-            fault = "nested too deeply";
+            fault = "nested more than 64 deep";
         else if (c == '"')
             fault = skip_string(scan);
         else if (c == ',')
@@ -133,6 +134,8 @@ static void report(const char *fault, const char *text, const char *at, struct e
     error_set(err, ERROR_INVALID, "invalid JSON at line %zu, column %zu: %s", line, column, fault);
 }
 
+_Static_assert(JSON_DEPTH_LIMIT == 64, "an error states it");
+
 cJSON *json_parse(const char *text, size_t size, struct error *err)
 {
     if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) {
@@ -142,7 +145,12 @@ cJSON *json_parse(const char *text, size_t size, struct error *err)
     struct scan scan = {text, size ? text + size : text};
     const char *fault = size ? skip_tokens(&scan) : "empty text";
     if (!fault) {
+        errno = 0;
         cJSON *value = cJSON_ParseWithLengthOpts(text, size, &scan.at, false);
+        if (!value && errno == ENOMEM) {
+            error_set(err, ERROR_INTERNAL, "out of memory for JSON");
+            return NULL;
+        }
         if (value)
             skip_all_of(&scan, SPACES);
         if (value && scan.at == scan.end)

@@ -101,7 +101,7 @@ bool basis_list_withdrawn(cJSON *removals, const struct basis *basis, const stru
     return (!lost_camera
             || json_put(json_object_at(removals, "camera", err), "name", cJSON_CreateNull(), err))
            && list_withdrawn_options(removals, basis, asked, err)
-           && (!editable || paths_confine(editable, asked->document, removals, err));
+           && (!editable || paths_list_outside(removals, editable, asked->document, err));
 }
 
 struct basis *basis_retain(struct basis *basis)

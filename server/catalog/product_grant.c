@@ -157,40 +157,54 @@ static bool add_parsed(cJSON *paths, const char *text, struct error *err)
                 : fail_within(err, "the token's editable: %.80s", text);
 }
 
+// Whether a point is hidden tells where the surface is.
+static bool add_products_paths(cJSON *paths, const struct access_grant *grant, const struct product *product, struct error *err)
+{
+    JSON_EACH (path, product->editable)
+        if ((grant->powers & POWER_POSITIONS || strcmp(path->child->valuestring, "hotspots") != 0)
+            && !json_put_copy(paths, NULL, path, err))
+            return false;
+    return true;
+}
+
+static bool add_named_paths(cJSON *paths, const struct access_names *names, const struct product *product, struct error *err)
+{
+    bool ok = true;
+    ACCESS_NAMES_EACH (text, names)
+        ok = ok && add_parsed(paths, text, err);
+    JSON_EACH (place, json_member(product->document, "personalise"))
+        ok = ok && json_put_copy(paths, NULL, json_member(place, "path"), err);
+    return ok;
+}
+
 // Those of a grant that restricts. NULL on failure.
 static cJSON *own_paths(const struct access_grant *grant, const struct product *product,
                         struct error *err)
 {
     cJSON *paths = cJSON_CreateArray();
-    bool ok = paths || json_fail_for_memory(err);
-    if (!*grant->editable.text && product->editable) {
-        // Whether a point is hidden tells where the surface is.
-        JSON_EACH (path, product->editable)
-            ok = ok
-                 && (strcmp(path->child->valuestring, "hotspots") == 0
-                     || json_put_copy(paths, NULL, path, err));
-        return json_kept_if(ok, paths);
-    }
-    ACCESS_NAMES_EACH (text, *grant->editable.text ? &grant->editable : &SHOPPER_PATHS)
-        ok = ok && add_parsed(paths, text, err);
-    JSON_EACH (place, json_member(product->document, "personalise"))
-        ok = ok && json_put_copy(paths, NULL, json_member(place, "path"), err);
-    return json_kept_if(ok, paths);
+    if (!paths)
+        return json_kept_if(json_fail_for_memory(err), NULL);
+    if (*grant->editable.text)
+        return json_kept_if(add_named_paths(paths, &grant->editable, product, err), paths);
+    if (product->editable)
+        return json_kept_if(add_products_paths(paths, grant, product, err), paths);
+    return json_kept_if(add_named_paths(paths, &SHOPPER_PATHS, product, err)
+                            && (!(grant->powers & POWER_DEPTH) || add_parsed(paths, "display.channel", err))
+                            && (!(grant->powers & POWER_POSITIONS) || add_parsed(paths, "hotspots", err)),
+                        paths);
 }
 
 static bool check_fields(const struct access_grant *grant, const struct product *product,
                          const struct view *asked, struct error *err)
 {
     cJSON *paths = own_paths(grant, product, err);
-    bool ok = paths && paths_confine(paths, asked->document, NULL, err);
+    if (!paths)
+        return false;
+    struct error refusal;
+    access_refuse(grant, &refusal, "set it");
+    bool ok = paths_confine(paths, asked->document, &refusal, err);
     cJSON_Delete(paths);
-    if (ok || !paths)
-        return ok;
-    char path[sizeof err->message];
-    snprintf(path, sizeof path, "%.*s",
-             (int)(strrchr(err->message, ':') ? strrchr(err->message, ':') - err->message : 200),
-             err->message);
-    return access_refuse(grant, err, "set %s", path);
+    return ok;
 }
 
 static bool check_geometry(const struct access_grant *grant, const struct view *asked,

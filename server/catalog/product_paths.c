@@ -126,14 +126,14 @@ static enum reach best_reach(const cJSON *paths, const struct place *place)
     return best;
 }
 
+// Without `removals`, the error has its cause already.
 static bool refuse(const struct place *place, cJSON *removals, struct error *err)
 {
     struct trail trails[DEPTH_LIMIT];
     for (int i = 0; i < place->depth; i++)
         trails[i] = (struct trail){i ? &trails[i - 1] : NULL, place->keys[i], 0};
     if (!removals)
-        return fail_as(err, ERROR_FORBIDDEN, "this product does not let visitors set it")
-               || trail_fail(&trails[place->depth - 1], err);
+        return trail_fail(&trails[place->depth - 1], err);
     for (int i = 0; i < place->depth - 1; i++)
         if (!(removals = json_object_at(removals, place->keys[i], err)))
             return false;
@@ -163,7 +163,13 @@ static bool confine(const cJSON *paths, const cJSON *object, struct place place,
     return true;
 }
 
-bool paths_confine(const cJSON *paths, const cJSON *view, cJSON *removals, struct error *err)
+bool paths_confine(const cJSON *paths, const cJSON *view, const struct error *refusal, struct error *err)
+{
+    *err = *refusal;
+    return confine(paths, view, (struct place){0}, NULL, err);
+}
+
+bool paths_list_outside(cJSON *removals, const cJSON *paths, const cJSON *view, struct error *err)
 {
     return confine(paths, view, (struct place){0}, removals, err);
 }

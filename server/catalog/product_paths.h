@@ -12,9 +12,11 @@ cJSON *path_parse(const cJSON *given, bool to_image, struct error *err);
 // Whether a view's document names an image at such a path.
 bool path_has_image(const cJSON *path, const cJSON *view);
 
-// Fails, with ERROR_FORBIDDEN, if the document sets anything that none of the paths covers. With
-// `removals`, it adds to that patch a null for each such thing instead.
-bool paths_confine(const cJSON *paths, const cJSON *view, cJSON *removals, struct error *err);
+// Fails, with the path and then the refusal, if the document sets what none of the paths covers.
+bool paths_confine(const cJSON *paths, const cJSON *view, const struct error *refusal, struct error *err);
+
+// Adds to a patch a null for each such thing.
+bool paths_list_outside(cJSON *removals, const cJSON *paths, const cJSON *view, struct error *err);
 
 // The paths that cover what both lists do. For cJSON_Delete; NULL on failure.
 cJSON *paths_intersect(const cJSON *first, const cJSON *second, struct error *err);

@@ -19,17 +19,19 @@ static bool came_through_proxy(const struct call *call, const char *version)
     return strcmp(version, MHD_HTTP_VERSION_1_0) == 0;
 }
 
-static struct access_caller caller_of(struct call *call, const char *version)
+static enum locality locality_of(struct call *call, const char *version)
 {
-    const char *host = call_header(call, "Host"), *site = call_header(call, "Sec-Fetch-Site");
+    return call->desk->policy.needs_tokens || came_through_proxy(call, version) || !access_host_is_loopback(call_header(call, "Host"))
+               ? LOCALITY_REMOTE
+               : peer_locality(&call->desk->peers, call_socket(call));
+}
+
+static struct access_caller caller_of(const struct call *call, bool is_local)
+{
+    const char *site = call_header(call, "Sec-Fetch-Site");
     return (struct access_caller){
-        host,
-        call_header(call, "Origin"),
-        call_header(call, "Referer"),
-        .is_cross_site = site && strcmp(site, "cross-site") == 0,
-        .is_local = !call->desk->policy.needs_tokens && !came_through_proxy(call, version)
-                    && access_host_is_loopback(host)
-                    && peer_is_local(&call->desk->peers, call_socket(call)),
+        call_header(call, "Host"), call_header(call, "Origin"), call_header(call, "Referer"),
+        .is_cross_site = site && strcmp(site, "cross-site") == 0, .is_local = is_local,
         .client = door_client(call->connection)};
 }
 
@@ -102,7 +104,8 @@ bool guard_admit(struct guard *guard, struct call *call, const struct route_matc
         guard->reader = "*";
         return true;
     }
-    struct access_caller caller = caller_of(call, version);
+    enum locality locality = locality_of(call, version);
+    struct access_caller caller = caller_of(call, locality == LOCALITY_LOCAL);
     if (!access_admit(&call->grant, &call->desk->policy, caller, &call->err))
         return false;
     // No browser adds a token by itself, so any page may read what its own token brings, or why
@@ -111,6 +114,8 @@ bool guard_admit(struct guard *guard, struct call *call, const struct route_matc
     if (!route || route->audience == FOR_PAGES)
         return true;
     const char *secret = guard_member_secret(call);
+    if (locality == LOCALITY_UNKNOWN && !secret && !token_of(call))
+        return fail_as(&call->err, ERROR_BUSY, "cannot tell who is calling: out of memory or file descriptors");
     if (!take_token(call))
         return false;
     if ((secret || route->audience == FOR_MEMBERS) && call->desk->policy.lacks_rooms)

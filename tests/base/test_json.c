@@ -103,7 +103,7 @@ TEST(nesting_stops_at_its_limit)
 {
     struct error err;
     expect_ok(nesting_parses(JSON_DEPTH_LIMIT, &err), &err);
-    expect_error(nesting_parses(JSON_DEPTH_LIMIT + 1, &err), &err, "nested too deeply");
+    expect_error(nesting_parses(JSON_DEPTH_LIMIT + 1, &err), &err, "nested more than 64 deep");
 }
 
 int main(void)

@@ -19,6 +19,15 @@ def server(binary, models):
         yield running
 
 
+@pytest.fixture(scope="session")
+def guarded(binary, models, tmp_path_factory):
+    """Asks everyone for a token, since it has a host name."""
+    options = "--allow-host", "Render.example", "--allow-origin", "https://shop.example"
+    data = tmp_path_factory.mktemp("guarded")
+    with Server(binary, models, "--samples", 1, "--data", data, *options) as running:
+        yield running
+
+
 @pytest.fixture(scope="module")
 def endless_server(binary, models):
     """Its pictures of harness.ENDLESS do not finish while a test lasts."""

@@ -54,6 +54,9 @@ def bearer(text):
     return {"Authorization": f"Bearer {text}"}
 
 
+OPERATOR = bearer(token(role="operator"))
+
+
 def validator(name):
     return Draft202012Validator(SCHEMAS[f"{name}.schema.json"], registry=REGISTRY)
 
