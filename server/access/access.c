@@ -2,6 +2,7 @@
 
 #include "access/jwt.h"
 #include "access/site.h"
+#include "base/json.h"
 #include "store/hash.h"
 
 static bool host_is_allowed(const struct access_policy *policy, const struct site *host)
@@ -36,15 +37,16 @@ static bool check_origin_form(const char *origin, struct error *err)
 static bool check_origins_form(const cJSON *origins, struct error *err)
 {
     bool ok = jwt_check_strings(origins, err);
-    for (const cJSON *item = origins ? origins->child : NULL; ok && item; item = item->next)
-        ok = strcmp(item->valuestring, "*") == 0 || check_origin_form(item->valuestring, err);
+    JSON_EACH (item, origins)
+        ok = ok
+             && (strcmp(item->valuestring, "*") == 0 || check_origin_form(item->valuestring, err));
     return ok || fail_within(err, "origins");
 }
 
 bool access_check_claims(const cJSON *claims, struct error *err)
 {
     return access_read_claims(&(struct access_grant){0}, claims, err)
-           && check_origins_form(cJSON_GetObjectItemCaseSensitive(claims, "origins"), err);
+           && check_origins_form(json_member(claims, "origins"), err);
 }
 
 bool access_policy_check(const struct access_policy *policy, struct error *err)
@@ -67,7 +69,7 @@ static bool page_may_use(const struct access_context *context, const cJSON *orig
         return context->origin_is_allowed || context->is_referrer;
     struct site page;
     bool is_site = site_of_origin(&page, context->origin);
-    for (const cJSON *item = origins->child; item; item = item->next)
+    JSON_EACH (item, origins)
         if (strcmp(item->valuestring, "*") == 0
             || (is_site && site_is_origin(&page, item->valuestring)))
             return true;
@@ -131,16 +133,15 @@ bool access_admit(struct access_grant *grant, const struct access_policy *policy
         admit_local(grant, caller);
     }
     return grant->proof == PROOF_LOCAL || !policy->public
-           || !page_may_use(&grant->context,
-                            cJSON_GetObjectItemCaseSensitive(policy->public, "origins"))
+           || !page_may_use(&grant->context, json_member(policy->public, "origins"))
            || access_read_claims(grant, policy->public, err);
 }
 
 static bool take_claims(struct access_grant *grant, const struct jwt *jwt, const char *token,
                         struct error *err)
 {
-    const cJSON *subject = cJSON_GetObjectItemCaseSensitive(jwt->claims, "sub");
-    const cJSON *origins = cJSON_GetObjectItemCaseSensitive(jwt->claims, "origins");
+    const cJSON *subject = json_member(jwt->claims, "sub");
+    const cJSON *origins = json_member(jwt->claims, "origins");
     if (subject && !cJSON_IsString(subject))
         return fail(err, "its sub must be a string");
     if (!check_origins_form(origins, err))

@@ -4,6 +4,7 @@
 
 #include "access/grant.h"
 #include "access/jwt.h"
+#include "base/json.h"
 #include "base/nearest.h"
 #include "store/hash.h"
 #include "view/view.h"
@@ -87,7 +88,7 @@ static bool read_names(struct access_names *names, const cJSON *list, struct err
     *names = (struct access_names){0};
     if (!jwt_check_strings(list, err))
         return false;
-    for (const cJSON *item = list ? list->child : NULL; item; item = item->next)
+    JSON_EACH (item, list)
         if (!access_names_add(names, item->valuestring, err))
             return false;
     return true;
@@ -110,7 +111,7 @@ static bool read_rights(struct access_grant *grant, const cJSON *claim, struct e
     uint32_t added = 0, removed = 0;
     if (!jwt_check_strings(claim, err))
         return false;
-    for (const cJSON *item = claim ? claim->child : NULL; item; item = item->next) {
+    JSON_EACH (item, claim) {
         bool removes = *item->valuestring == '-';
         int bit = find_word(POWERS, "right", item->valuestring + removes, err);
         if (bit < 0)
@@ -143,7 +144,7 @@ static bool read_rooms(struct access_grant *grant, const cJSON *claim, struct er
 {
     if (claim && !cJSON_IsObject(claim))
         return fail(err, "must be an object, as in {\"ID\": \"viewer\"}");
-    for (const cJSON *item = claim ? claim->child : NULL; item; item = item->next) {
+    JSON_EACH (item, claim) {
         if (!hash_parse(&(struct hash){0}, item->string))
             return fail(err, "\"%.40s\" is not a room's id", item->string);
         if (access_room_role(grant, item->string))
@@ -182,12 +183,12 @@ bool access_read_claims(struct access_grant *grant, const cJSON *claims, struct 
 {
     if (!cJSON_IsObject(claims))
         return fail(err, "the claims must be a JSON object");
-    for (const cJSON *claim = claims->child; claim; claim = claim->next)
+    JSON_EACH (claim, claims)
         if (!check_spelling(claim->string, err))
             return false;
     struct access_grant read;
     for (size_t i = 0; i < COUNT_OF(CLAIMS); i++)
-        if (!CLAIMS[i].read(&read, cJSON_GetObjectItemCaseSensitive(claims, CLAIMS[i].name), err))
+        if (!CLAIMS[i].read(&read, json_member(claims, CLAIMS[i].name), err))
             return fail_within(err, "%s", CLAIMS[i].name);
     read.powers &= ~grant->context.withheld_powers;
     memcpy(grant, &read, offsetof(struct access_grant, proof));
@@ -250,15 +251,6 @@ static bool add_limits(cJSON *object, const struct access_grant *grant)
            && add_rooms(object, grant);
 }
 
-static cJSON *whole_or_none(cJSON *object, bool is_whole, struct error *err)
-{
-    if (is_whole)
-        return object;
-    cJSON_Delete(object);
-    error_set(err, ERROR_INTERNAL, "out of memory");
-    return NULL;
-}
-
 cJSON *access_write_claims(const struct access_grant *grant, struct error *err)
 {
     cJSON *claims = cJSON_CreateObject();
@@ -266,7 +258,7 @@ cJSON *access_write_claims(const struct access_grant *grant, struct error *err)
         add_limits(claims, grant)
         && add_rights(claims, grant->powers, POWERS_OF_ROLE[grant->role] & ~grant->powers)
         && (!grant->side_limit || cJSON_AddNumberToObject(claims, "maxSize", grant->side_limit));
-    return whole_or_none(claims, is_whole, err);
+    return json_kept_if(is_whole || json_fail_for_memory(err), claims);
 }
 
 static bool add_features(cJSON *object, const struct access_context *context)
@@ -287,5 +279,5 @@ cJSON *access_describe(const struct access_grant *grant, struct error *err)
                     && add_number(object, "maxSize", grant->side_limit, grant->side_limit)
                     && add_number(object, "expiresInMs", left_ms, grant->expires_s > 0)
                     && add_features(object, &grant->context);
-    return whole_or_none(object, is_whole, err);
+    return json_kept_if(is_whole || json_fail_for_memory(err), object);
 }

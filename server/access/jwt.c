@@ -22,14 +22,9 @@ double jwt_now_s(void)
 bool jwt_check_strings(const cJSON *claim, struct error *err)
 {
     bool ok = !claim || cJSON_IsArray(claim);
-    for (const cJSON *item = claim ? claim->child : NULL; item; item = item->next)
+    JSON_EACH (item, claim)
         ok = ok && cJSON_IsString(item);
     return ok || fail(err, "must be a list of strings");
-}
-
-static const cJSON *member(const cJSON *object, const char *name)
-{
-    return cJSON_GetObjectItemCaseSensitive(object, name);
 }
 
 static bool is_text(const cJSON *item, const char *text)
@@ -48,8 +43,8 @@ static bool decode(uint8_t *data, size_t capacity, size_t *size, const char *beg
 // RFC 7515, 4: with a repeated name, two readers could disagree. JWT_LIMIT_BYTES bounds the cost.
 static bool has_repeats(const cJSON *object)
 {
-    for (const cJSON *item = object->child; item; item = item->next)
-        if (member(object, item->string) != item)
+    JSON_EACH (item, object)
+        if (json_member(object, item->string) != item)
             return true;
     return false;
 }
@@ -72,10 +67,10 @@ static cJSON *read_object(const char *part, const char *begin, const char *end, 
 
 static bool check_header(const cJSON *header, struct error *err)
 {
-    const cJSON *type = member(header, "typ"), *id = member(header, "kid");
-    if (!is_text(member(header, "alg"), "HS256"))
+    const cJSON *type = json_member(header, "typ"), *id = json_member(header, "kid");
+    if (!is_text(json_member(header, "alg"), "HS256"))
         return fail(err, "its alg must be HS256");
-    if (member(header, "crit"))
+    if (json_member(header, "crit"))
         return fail(err, "it has crit, and this server knows no extension");
     // RFC 7515, 4.1.9: it is a media type, so its case is free and "application/" is optional.
     const char *name = cJSON_IsString(type) ? type->valuestring : "";
@@ -126,8 +121,8 @@ static bool check_audience(const cJSON *audience, struct error *err)
 
 static bool check_times(struct jwt *jwt, double now_s, struct error *err)
 {
-    const cJSON *start = member(jwt->claims, "nbf");
-    jwt->expires_s = cJSON_GetNumberValue(member(jwt->claims, "exp"));
+    const cJSON *start = json_member(jwt->claims, "nbf");
+    jwt->expires_s = cJSON_GetNumberValue(json_member(jwt->claims, "exp"));
     if (!(jwt->expires_s <= now_s + JWT_LIFETIME_LIMIT_S))
         return fail(err, "it must have an exp in seconds since 1970, at most ten years ahead");
     if (now_s >= jwt->expires_s)
@@ -150,10 +145,10 @@ bool jwt_verify(struct jwt *jwt, const char *token, struct keyring *keyring, dou
         return fail(err, "it must be a JWT: three parts in base64url, with dots between");
     cJSON *header = read_object("header", token, first_dot, err);
     bool ok = header && check_header(header, err)
-              && check_signature(jwt, token, last_dot, cJSON_GetStringValue(member(header, "kid")),
-                                 keyring, err)
+              && check_signature(jwt, token, last_dot, json_text(header, "kid"), keyring, err)
               && (jwt->claims = read_object("payload", first_dot + 1, last_dot, err))
-              && check_times(jwt, now_s, err) && check_audience(member(jwt->claims, "aud"), err);
+              && check_times(jwt, now_s, err)
+              && check_audience(json_member(jwt->claims, "aud"), err);
     cJSON_Delete(header);
     if (!ok) {
         cJSON_Delete(jwt->claims);

@@ -12,6 +12,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/memory_stream.h"
 #include "store/hash.h"
 
 enum { FILE_LIMIT_BYTES = 64 << 10, NEW_ID_DIGITS = 8 };
@@ -186,7 +187,7 @@ static bool rewrite(const char *path, const char *old, const char *retired, int 
     char *text = NULL;
     size_t size;
     struct keys keys;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = memory_stream_open(&text, &size);
     if (!out)
         return fail_on("write", path, err);
     bool ok = print_changed(out, old, retired, err);

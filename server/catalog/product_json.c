@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/nearest.h"
-
 enum { PATH_BYTES = 320 };
 
 static void trail_print(char path[PATH_BYTES], const struct trail *trail)
@@ -55,60 +53,6 @@ bool trail_check_view(const struct trail *trail, const char *key, const cJSON *j
     return ok;
 }
 
-bool json_fail_unknown(const cJSON *object, const char *kind, const char *wanted, struct error *err)
-{
-    struct nearest nearest = {.wanted = wanted};
-    JSON_EACH (item, object)
-        nearest_offer(&nearest, item->string);
-    return fail_unknown(err, ERROR_NOT_FOUND, kind, &nearest);
-}
-
-static cJSON *append(cJSON *parent, const char *key, cJSON *item, struct error *err)
-{
-    if (key ? cJSON_AddItemToObject(parent, key, item) : cJSON_AddItemToArray(parent, item))
-        return item;
-    cJSON_Delete(item);
-    error_set(err, ERROR_INTERNAL, "out of memory for a product");
-    return NULL;
-}
-
-cJSON *json_put(cJSON *parent, const char *key, cJSON *item, struct error *err)
-{
-    bool replaced = key && item && json_member(parent, key)
-                    && cJSON_ReplaceItemInObjectCaseSensitive(parent, key, item);
-    return replaced ? item : append(parent, key, item, err);
-}
-
-bool json_put_copy(cJSON *parent, const char *key, const cJSON *item, struct error *err)
-{
-    return !item || json_put(parent, key, cJSON_Duplicate(item, true), err);
-}
-
-bool json_put_merged(cJSON *parent, const char *key, const cJSON *item, struct error *err)
-{
-    cJSON *old = json_member(parent, key);
-    if (!cJSON_IsObject(old) || !cJSON_IsObject(item))
-        return json_put_copy(parent, key, item, err);
-    bool ok = true;
-    JSON_EACH (member, item)
-        ok = ok && json_put_copy(old, member->string, member, err);
-    return ok;
-}
-
-cJSON *json_object_at(cJSON *parent, const char *key, struct error *err)
-{
-    cJSON *found = json_member(parent, key);
-    return cJSON_IsObject(found) ? found : json_put(parent, key, cJSON_CreateObject(), err);
-}
-
-cJSON *json_kept_if(bool ok, cJSON *json)
-{
-    if (ok)
-        return json;
-    cJSON_Delete(json);
-    return NULL;
-}
-
 // ---- Layers ----
 
 static bool lay_members(cJSON *object, const cJSON *patch, const struct field *field, bool is_entry,
@@ -141,8 +85,8 @@ static bool lay_value(cJSON *object, cJSON *before, const cJSON *patch, const st
     if (cJSON_IsNull(patch))
         return true;
     if (!cJSON_IsObject(patch))
-        return append(object, patch->string, cJSON_Duplicate(patch, true), err);
-    cJSON *added = append(object, patch->string, cJSON_CreateObject(), err);
+        return json_append(object, patch->string, cJSON_Duplicate(patch, true), err);
+    cJSON *added = json_append(object, patch->string, cJSON_CreateObject(), err);
     return added && lay_members(added, patch, field, is_entry, err);
 }
 
@@ -196,7 +140,7 @@ bool layer_add_removals(cJSON *after, const cJSON *before, struct error *err)
         last = kept ? kept : last;
         if (kept ? cJSON_IsObject(kept) && cJSON_IsObject(item)
                        && !layer_add_removals(kept, item, err)
-                 : !append(after, item->string, cJSON_CreateNull(), err))
+                 : !json_append(after, item->string, cJSON_CreateNull(), err))
             return false;
     }
     return true;

@@ -1,6 +1,7 @@
 // JSON as product files need it: paths for errors, and views laid over one another.
 #pragma once
 
+#include "base/json.h"
 #include "view/fields.h"
 
 // Where a value lies in its file. The root is NULL.
@@ -20,51 +21,6 @@ bool trail_fail(const struct trail *trail, struct error *err);
 // group. Errors give the whole path.
 bool trail_check_view(const struct trail *trail, const char *key, const cJSON *json,
                       struct error *err);
-
-// Each accepts NULL, and gives NULL for what is absent.
-static inline cJSON *json_member(const cJSON *object, const char *key)
-{
-    return cJSON_GetObjectItemCaseSensitive(object, key);
-}
-
-static inline const char *json_text(const cJSON *object, const char *key)
-{
-    return cJSON_GetStringValue(json_member(object, key));
-}
-
-#define JSON_EACH(item, parent)                                                                    \
-    for (cJSON *item = json_first(parent); (item) != NULL; (item) = (item)->next)
-
-static inline cJSON *json_first(const cJSON *parent)
-{
-    return parent ? parent->child : NULL;
-}
-
-// False.
-static inline bool json_fail_for_memory(struct error *err)
-{
-    return fail_as(err, ERROR_INTERNAL, "out of memory for a product");
-}
-
-// Reports `wanted` as not among the object's keys, with the nearest that is. False.
-bool json_fail_unknown(const cJSON *object, const char *kind, const char *wanted,
-                       struct error *err);
-
-// Gives `item` to an object, in place of any under that key, or with a NULL key to a list. Either
-// may be NULL after a failed allocation; the item is then deleted. Returns the item, or NULL.
-cJSON *json_put(cJSON *parent, const char *key, cJSON *item, struct error *err);
-
-// The same with a copy. Does nothing for a NULL item.
-bool json_put_copy(cJSON *parent, const char *key, const cJSON *item, struct error *err);
-
-// The same, but where both the old and the new are objects, the new one's members go into the old.
-bool json_put_merged(cJSON *parent, const char *key, const cJSON *item, struct error *err);
-
-// The member, added as an empty object if need be. NULL on failure.
-cJSON *json_object_at(cJSON *parent, const char *key, struct error *err);
-
-// Passes on `json` if `ok`, and otherwise deletes it.
-cJSON *json_kept_if(bool ok, cJSON *json);
 
 // Lays a checked patch, or NULL, over the checked object of a view's field, or of an entry if the
 // field is a map. It merges as RFC 7386 does, except that a camera's `name` and a material's `from`

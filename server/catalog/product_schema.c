@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/json.h"
+#include "base/memory_stream.h"
 #include "catalog/product_form.h"
 
 #define VIEW "view.schema.json"
@@ -142,7 +143,7 @@ cJSON *form_schema(const struct form *form)
 {
     char *text = NULL;
     size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = memory_stream_open(&text, &size);
     if (!out)
         return NULL;
     fprintf(out,

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/memory_stream.h"
 #include "image/color.h"
 #include "scene/swatch.h"
 #include "view/value.h"
@@ -41,7 +42,7 @@ static cJSON *rendered_swatch(const cJSON *material)
 {
     char *fields = cJSON_PrintUnformatted(material), *url = NULL;
     size_t size;
-    FILE *out = fields ? open_memstream(&url, &size) : NULL;
+    FILE *out = fields ? memory_stream_open(&url, &size) : NULL;
     if (out) {
         fputs(SWATCH_URL, out);
         swatch_print_escaped(out, "{\"materials\":{\"" SWATCH_MATERIAL "\":");

@@ -3,7 +3,7 @@
 
 #include "access/jwt.h"
 #include "access/site.h"
-#include "catalog/product_json.h"
+#include "base/json.h"
 #include "cli/access.h"
 #include "cli/banner.h"
 #include "cli/commands.h"

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "base/memory_stream.h"
 #include "base/utf8.h"
 #include "net/darkroom.h"
 #include "net/rooms.h"
@@ -170,7 +171,7 @@ static bool begin(struct call *call)
     if (!call_whole_parameter(call, "size", LEAST_SIDE, SIDE_LIMIT, &state->side)
         || !(state->room = room_read(call)))
         return false;
-    if (!(state->file = open_memstream(&state->text, &state->size_bytes)))
+    if (!(state->file = memory_stream_open(&state->text, &state->size_bytes)))
         return fail_as(&call->err, ERROR_INTERNAL, "out of memory");
     report_begin(state->file, json_member(state->room, "state"));
     state->note = json_first(json_member(json_member(state->room, "state"), "notes"));

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/memory_stream.h"
 #include "net/darkroom.h"
 
 static bool answer_status(struct call *call, unsigned status, const char *word)
@@ -54,7 +55,7 @@ static char *print_metrics(const struct desk *desk)
 {
     char *of_hub = hub_metrics(desk->hub), *text = NULL;
     size_t size;
-    FILE *out = of_hub ? open_memstream(&text, &size) : NULL;
+    FILE *out = of_hub ? memory_stream_open(&text, &size) : NULL;
     if (out) {
         fputs(of_hub, out);
         print_stills(out, desk);

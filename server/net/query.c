@@ -9,7 +9,6 @@
 #include "base/json.h"
 #include "base/nearest.h"
 #include "catalog/catalog.h"
-#include "catalog/product_json.h"
 #include "net/swatches.h"
 #include "session/still.h"
 #include "store/links.h"

@@ -2,8 +2,9 @@
 
 #include <stdio.h>
 
+#include "base/json.h"
+#include "base/memory_stream.h"
 #include "catalog/product.h"
-#include "catalog/product_json.h"
 #include "catalog/product_swatch.h"
 
 static cJSON *rendered_url(const cJSON *choice)
@@ -16,7 +17,7 @@ static bool attribute(cJSON *url, const char *scene)
 {
     char *text = NULL;
     size_t size;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = memory_stream_open(&text, &size);
     if (!out)
         return false;
     fprintf(out, "%s&of=", url->valuestring);

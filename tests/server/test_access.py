@@ -145,7 +145,9 @@ def test_the_token_and_the_product_both_limit_fields(shop):
     assert editable("dinghy", editable=paths) == ["camera.name", "materials.#0.roughness", "scene"]
     headers = bearer(token(scenes=["yacht"], editable=["options.rig"]))
     assert resolve(shop, {"options": {"rig": "short"}}, headers).status == 200
-    expect_error(resolve(shop, {"options": {"cloth": "navy"}}, headers), 403, "options.cloth: your token")
+    expect_error(
+        resolve(shop, {"options": {"cloth": "navy"}}, headers), 403, "options.cloth: your token"
+    )
 
 
 def test_assets_are_named_by_the_token_or_by_their_hash(shop):
