@@ -13,6 +13,7 @@
 #include "scene/scene_bytes.h"
 #include "scene/sky.h"
 #include "scene/swatch.h"
+#include "scene/tangle.h"
 
 // One whose name begins with an underscore is always there, and is not listed.
 static const struct built_in_model {
@@ -122,7 +123,8 @@ static bool build_and_hash(struct loading *loading, struct error *err)
         pool_submit(hasher, &task);
     struct scene *scene = &loading->loaded->scene;
     struct model model = scene->model;
-    bool ok = scene_build(scene, &model, err) || fail_within(err, "%s", label_of(loading->origin));
+    bool ok = (scene_build(scene, &model, err) && scene_check_tangle(scene, err))
+              || fail_within(err, "%s", label_of(loading->origin));
     pool_destroy(hasher);
     return ok;
 }

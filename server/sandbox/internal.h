@@ -8,14 +8,22 @@
 
 #include <linux/filter.h>
 
+#include "base/pool.h"
 #include "sandbox/channel.h"
 #include "sandbox/sandbox.h"
 
 // In the nursery, its socket; in a parser, the one to its caller.
 enum { SANDBOX_SOCKET = 3 };
 
-// A thread's stack and malloc arena take this much address space, though hardly any memory.
-enum { SANDBOX_THREAD_SPACE_BYTES = 80 << 20 };
+// The limit is on address space, of which malloc's arenas and the threads' stacks take much more
+// than they use. So they are kept few and small, and this much is added to the limit for them.
+enum { SANDBOX_ARENA_COUNT = 4, SANDBOX_STACK_BYTES = 2 << 20 };
+
+static inline uint64_t sandbox_slack_bytes(void)
+{
+    return SANDBOX_ARENA_COUNT * (64ull << 20)
+           + (pool_core_count() + 1ull) * 2 * SANDBOX_STACK_BYTES;
+}
 
 // ---- On the leash ----
 

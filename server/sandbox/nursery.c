@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
@@ -12,7 +13,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/pool.h"
 #include "sandbox/internal.h"
 
 #define NURSERY_NAME "pathcast-reader"
@@ -88,6 +88,16 @@ static uint64_t measure_address_space(void)
     return ok ? strtoull(text, NULL, 10) * (uint64_t)getpagesize() : 0;
 }
 
+static void shrink_threads(void)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, SANDBOX_STACK_BYTES);
+    pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+    mallopt(M_ARENA_MAX, SANDBOX_ARENA_COUNT);
+}
+
 // When the machine runs out of memory, a parser should go before the server does.
 static void volunteer(void)
 {
@@ -115,8 +125,8 @@ __attribute__((constructor)) static void nursery_main(int argc, char **argv)
     prctl(PR_SET_NAME, NURSERY_NAME, 0, 0, 0);
     volunteer();
     filter_make(&nursery.filter);
-    nursery.idle_bytes =
-        measure_address_space() + (pool_core_count() + 1) * (uint64_t)SANDBOX_THREAD_SPACE_BYTES;
+    shrink_threads();
+    nursery.idle_bytes = measure_address_space() + sandbox_slack_bytes();
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = reap, .sa_flags = SA_RESTART}, NULL);
     struct channel orders = {SANDBOX_SOCKET, .takes_descriptors = true, .descriptor = -1};
     for (int leash; (leash = channel_take(&orders)) >= 0; close(leash))

@@ -3,6 +3,8 @@
 #include <float.h>
 #include <sys/param.h>
 
+#include "shaders/effort.h"
+
 static uint32_t byte_at(const uint32_t *words, int index)
 {
     return words[index / 4] >> 8 * (index % 4) & 0xff;
@@ -18,17 +20,34 @@ struct bvh_slot bvh_slot_of(const struct bvh_node *node, int slot)
                              __builtin_popcount(meta >> 5)};
 }
 
+void bvh_node_grid(const struct bvh_node *node, double grid[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        grid[axis] = ldexp(1, (int)byte_at(&node->exponents_mask, axis) - 127);
+}
+
+bool bvh_slot_box(const struct bvh_node *node, int slot, const double grid[3], double low[3],
+                  double high[3])
+{
+    if (!byte_at(node->meta, slot))
+        return false;
+    for (int axis = 0; axis < 3; axis++) {
+        low[axis] = byte_at(node->low, BVH_WIDTH * axis + slot) * grid[axis];
+        high[axis] = byte_at(node->high, BVH_WIDTH * axis + slot) * grid[axis];
+    }
+    return true;
+}
+
 // The far end grows by more than the roundings of both ends (Ize 2013).
-static bool slot_is_touched(const struct bvh_node *node, int slot, const double steps[3],
+static bool slot_is_touched(const struct bvh_node *node, int slot, const double grid[3],
                             const struct bvh_segment *segment)
 {
-    double enter = 0, leave = segment->t_max;
+    double enter = 0, leave = segment->t_max, lows[3], highs[3];
+    if (!bvh_slot_box(node, slot, grid, lows, highs))
+        return false;
     for (int axis = 0; axis < 3; axis++) {
-        int index = BVH_WIDTH * axis + slot;
-        double low =
-            node->origin[axis] + byte_at(node->low, index) * steps[axis] - segment->origin[axis];
-        double high =
-            node->origin[axis] + byte_at(node->high, index) * steps[axis] - segment->origin[axis];
+        double low = node->origin[axis] + lows[axis] - segment->origin[axis];
+        double high = node->origin[axis] + highs[axis] - segment->origin[axis];
         double speed = segment->direction[axis];
         if (speed == 0 && (low > 0 || high < 0))
             return false;
@@ -40,19 +59,21 @@ static bool slot_is_touched(const struct bvh_node *node, int slot, const double 
     return enter <= leave * (1 + 4 * DBL_EPSILON);
 }
 
-void bvh_walk(const struct bvh_node *nodes, uint32_t root, const struct bvh_segment *segment,
+void bvh_walk(const struct bvh_node *nodes, uint32_t root, struct bvh_segment *segment,
               void (*visit)(void *context, uint32_t item), void *context)
 {
     const struct bvh_node *node = &nodes[root];
-    double steps[3];
+    if (segment->visited_nodes == TRAVERSAL_STEP_LIMIT)
+        return;
+    segment->visited_nodes++;
+    double grid[3];
+    bvh_node_grid(node, grid);
     int nearest = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        steps[axis] = ldexp(1, (int)byte_at(&node->exponents_mask, axis) - 127);
+    for (int axis = 0; axis < 3; axis++)
         nearest |= (segment->direction[axis] < 0) << axis;
-    }
     for (int i = 0; i < BVH_WIDTH; i++) {
         int slot = i ^ nearest;
-        if (!byte_at(node->meta, slot) || !slot_is_touched(node, slot, steps, segment))
+        if (!slot_is_touched(node, slot, grid, segment))
             continue;
         struct bvh_slot child = bvh_slot_of(node, slot);
         if (child.node != NO_INDEX)

@@ -11,12 +11,21 @@ struct bvh_slot {
 
 struct bvh_slot bvh_slot_of(const struct bvh_node *node, int slot);
 
+// The size, on each axis, of the cells in which the node's boxes are given.
+void bvh_node_grid(const struct bvh_node *node, double grid[3]);
+
+// From the node's origin. False for an empty slot.
+bool bvh_slot_box(const struct bvh_node *node, int slot, const double grid[3], double low[3],
+                  double high[3]);
+
 // The points origin + t * direction, for t from 0 to t_max. The direction may be zero.
 struct bvh_segment {
     double origin[3], direction[3], t_max;
+    uint32_t visited_nodes; // by all its walks
 };
 
 // Visits the items of every leaf that the segment touches, roughly from its origin on. `visit` may
-// shorten the segment.
-void bvh_walk(const struct bvh_node *nodes, uint32_t root, const struct bvh_segment *segment,
+// shorten the segment. As on the device, it gives up once it has visited TRAVERSAL_STEP_LIMIT
+// nodes.
+void bvh_walk(const struct bvh_node *nodes, uint32_t root, struct bvh_segment *segment,
               void (*visit)(void *context, uint32_t item), void *context);

@@ -4,6 +4,7 @@ build/venv/bin/python tests/bench/loading.py build/pathcast [CASE...]
 """
 
 import argparse
+import contextlib
 import os
 import sys
 import tempfile
@@ -26,11 +27,15 @@ CASES = {
 
 
 def usage(process):
-    """Its CPU seconds so far, and its peak resident MB."""
-    folder = Path(f"/proc/{process.pid}")
-    user, system = (folder / "stat").read_text().rpartition(")")[2].split()[11:13]
-    peak_kib = (folder / "status").read_text().partition("VmHWM:")[2].split()[0]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK"), int(peak_kib) * 1024 / 1e6
+    """Its CPU seconds so far, with its parsers', and its own peak resident MB."""
+    ticks = 0
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            fields = path.read_text().rpartition(")")[2].split()
+            if str(process.pid) in (path.parent.name, fields[1]):
+                ticks += sum(map(int, fields[11:15]))
+    peak_kib = Path(f"/proc/{process.pid}/status").read_text().partition("VmHWM:")[2].split()[0]
+    return ticks / os.sysconf("SC_CLK_TCK"), int(peak_kib) * 1024 / 1e6
 
 
 def first_frame(binary, model, data):

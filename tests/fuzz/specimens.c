@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "scene/pose.h"
+#include "scene/tangle.h"
 
 #define PRIMITIVE "/meshes/0/primitives/0"
 #define FLOATS "'bufferView': 2, 'componentType': 5126"
@@ -137,6 +138,7 @@ void exercise_model(struct model *model)
     cJSON_Delete(model_describe(model));
     struct scene_options options = {.copied_triangle_budget = 4};
     if (is_small(model) && scene_build_with(&scene, model, options, &(struct error){0})) {
+        scene_check_tangle(&scene, &(struct error){0});
         exercise_pose(&scene, (struct pose_request){NO_INDEX, .animation = NO_INDEX});
         exercise_pose(&scene, (struct pose_request){scene.model.stage_count ? 0 : NO_INDEX,
                                                     scene.model.animation_count ? 0 : NO_INDEX,

@@ -140,9 +140,9 @@ PARSER(take_memory)
 TEST(memory_is_limited)
 {
     JOB(job, take_memory, 60);
-    size_t for_threads = (pool_core_count() + 1) * (size_t)SANDBOX_THREAD_SPACE_BYTES;
     expect_number(&job, &(size_t){MEMORY_BYTES}, sizeof(size_t));
-    assert_int_equal(expect_failure(&job, &(size_t){MEMORY_BYTES + for_threads + (1 << 20)},
+    assert_int_equal(expect_failure(&job,
+                                    &(size_t){MEMORY_BYTES + sandbox_slack_bytes() + (1 << 20)},
                                     sizeof(size_t), "takes more than the limit of 64 MiB"),
                      ERROR_LIMIT);
 }

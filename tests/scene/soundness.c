@@ -185,6 +185,7 @@ static void expect_reachable(const struct scene *scene, struct quarry quarry, ui
         pick_point(stored, i, u, v, quarry.stored.origin);
         pick_point(placed, i, u, v, quarry.placed.origin);
         quarry.is_found = false;
+        quarry.stored.visited_nodes = quarry.placed.visited_nodes = 0;
         bvh_walk(scene->geometry.bvh_nodes, 0, &quarry.placed,
                  scene->geometry.bvh_instance_count ? visit_instance : visit_triangle, &quarry);
         assert_true(quarry.is_found);
