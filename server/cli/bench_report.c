@@ -31,6 +31,11 @@ static double figure_in(const struct bench_figures *figures, const struct column
     return *(const double *)((const char *)figures + column->offset);
 }
 
+static const char *integrator_name(const struct bench_figures *figures)
+{
+    return figures->integrator == INTEGRATOR_BIDIRECTIONAL ? "bidirectional" : "path";
+}
+
 void bench_print_heading(const struct renderer_info *info, const struct bench_plan *plan)
 {
     printf("%s%s, %ux%u\n", info->device_name, info->on_cpu ? " (CPU)" : "", plan->size.x,
@@ -43,7 +48,7 @@ void bench_print_heading(const struct renderer_info *info, const struct bench_pl
     printf("\n%-*s", NAME_WIDTH, "view");
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         printf("  %s", columns[i].heading);
-    putchar('\n');
+    puts("  integrator");
     fflush(stdout);
 }
 
@@ -60,7 +65,7 @@ void bench_print_row(const char *name, const struct bench_figures *figures)
         else
             printf("  %*.*f", width, columns[i].decimals, figure);
     }
-    putchar('\n');
+    printf("  %s\n", integrator_name(figures));
     fflush(stdout);
 }
 
@@ -86,6 +91,7 @@ bool bench_report_add(cJSON *report, const char *name, const struct bench_figure
 {
     cJSON *row = cJSON_CreateObject();
     bool ok = cJSON_AddStringToObject(row, "name", name)
+              && cJSON_AddStringToObject(row, "integrator", integrator_name(figures))
               && cJSON_AddNumberToObject(row, "patches", figures->stream.patch_count);
     for (size_t i = 0; ok && i < COUNT_OF(columns); i++) {
         double figure = figure_in(figures, &columns[i]), scale = pow(10, columns[i].decimals);

@@ -106,8 +106,10 @@ bool bench_view(struct bench_figures *figures, struct offline *offline, const st
                               .size = plan->size,
                               .samples = plan->samples,
                               .film = {.seed = view_seed(view)}};
-    if (job.shot)
+    if (job.shot) {
         job.display = shot_display(job.shot);
+        figures->integrator = shot_integrator(job.shot);
+    }
     struct bench_stream_options stream = {offer->asked.document, plan->size,
                                           .patch_count = plan->patch_count};
     bool ok =
