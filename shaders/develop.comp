@@ -60,10 +60,19 @@ vec3 opaque_srgb(layers displayed)
     return srgb_from_linear(clamp(over_background(displayed), 0.0, 1.0));
 }
 
+// Alpha cannot brighten, so a caustic on the catcher becomes a veil of white: the one that is right
+// over a grey of one quarter.
+layers caustic_as_light(layers l)
+{
+    vec3 veil = clamp((l.backdrop - 1.0) / 3.0, 0.0, 1.0) * (1.0 - l.coverage);
+    return layers(l.light + veil, l.coverage, l.unlit, min(l.backdrop, 1.0) - veil);
+}
+
 // One alpha cannot hold a tint, so what passes beyond the weakest channel becomes colour: the
 // result is right over white.
 vec4 premultiplied(layers l)
 {
+    l = caustic_as_light(l);
     float passes = clamp(min3(l.backdrop), 0.0, 1.0);
     return vec4(l.light + max(min(l.backdrop, 1.0) - passes, 0.0), 1.0 - passes);
 }
@@ -72,6 +81,7 @@ vec4 premultiplied(layers l)
 // opaque one, and alpha is raised to keep highlights over black.
 vec4 straight_srgb(layers l)
 {
+    l = caustic_as_light(l);
     vec3 on_white = srgb_from_linear(clamp(l.light + l.backdrop, 0.0, 1.0));
     float alpha = max(1.0 - min3(on_white), mix(1.0 - min3(srgb_from_linear(min(l.backdrop, 1.0))),
                                                 1.0 - min3(l.backdrop), l.coverage));

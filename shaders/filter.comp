@@ -90,10 +90,12 @@ void finish(uvec2 pixel, mat3x4 filtered, float last[8])
         filtered[1] = vec4(0.0, 0.0, 0.0, 1.0);
     }
     layers raw = raw_layers(pixel);
+    float most_shown = film_read(PLANE_UNSHADOWED, pixel).w > 0.0 ? CATCHER_GAIN_LIMIT : 1.0;
     denoised_pixel p;
     p.planes[0] = mix(vec4(detail * filtered[0].rgb, JOB.layer_count > 1u ? filtered[1].w : 1.0),
                       vec4(raw.light, raw.coverage), rawness);
-    p.planes[1] = vec4(mix(min(detail * filtered[1].rgb, 1.0), raw.backdrop, rawness), samples);
+    p.planes[1] =
+        vec4(mix(min(detail * filtered[1].rgb, most_shown), raw.backdrop, rawness), samples);
     p.planes[2] = vec4(mix(detail * filtered[2].rgb, raw.unlit, rawness), nearest_around(pixel));
 
     if (JOB.history != 0ul && samples < float(HISTORY_SAMPLES) && !plain)

@@ -27,6 +27,9 @@ struct renderer *renderer_create_nth(struct catalog *catalog, const char *wanted
 // uses them until a view's own are ready. Once, on any thread.
 bool renderer_prepare_stand_in(struct renderer *renderer, struct error *err);
 
+// The same for views with light paths. Once, after that has succeeded.
+bool renderer_prepare_light_stand_in(struct renderer *renderer, struct error *err);
+
 struct renderer_info {
     const char *device_name;
     bool on_cpu;

@@ -14,6 +14,12 @@ static const struct specialization GENERAL = {
                 | FEATURE_UNLIT | FEATURE_DECALS | FEATURE_COMPASS,
     .slot_mask = (1u << SLOT_COUNT) - 1};
 
+static struct specialization general_with_light_paths(void)
+{
+    uint32_t features = (GENERAL.features & ~FEATURE_COMPASS) | FEATURE_LAMPS | FEATURE_LIGHT_PATHS;
+    return (struct specialization){features, GENERAL.slot_mask};
+}
+
 struct order {
     struct pool_task task;
     struct renderer *renderer;
@@ -23,6 +29,7 @@ struct order {
 
 struct stand_in {
     const struct kernels *kernels;
+    const struct kernels *_Atomic with_light_paths; // or NULL
     struct pool *compilers;
     atomic_bool is_closing;
     pthread_mutex_t lock;
@@ -45,6 +52,14 @@ bool renderer_prepare_stand_in(struct renderer *renderer, struct error *err)
     return false;
 }
 
+bool renderer_prepare_light_stand_in(struct renderer *renderer, struct error *err)
+{
+    struct stand_in *stand_in = renderer->stand_in;
+    stand_in->with_light_paths =
+        kernels_acquire(renderer, general_with_light_paths(), (struct stage_listener){0}, err);
+    return stand_in->with_light_paths != NULL;
+}
+
 void stand_in_destroy(struct stand_in *stand_in)
 {
     if (!stand_in)
@@ -52,6 +67,7 @@ void stand_in_destroy(struct stand_in *stand_in)
     stand_in->is_closing = true;
     pool_destroy(stand_in->compilers);
     cache_release(stand_in->kernels);
+    cache_release(stand_in->with_light_paths);
     free(stand_in);
 }
 
@@ -87,10 +103,14 @@ static void order_once(struct renderer *renderer, struct specialization wanted)
 const struct kernels *stand_in_acquire(struct renderer *renderer, struct specialization wanted)
 {
     const struct stand_in *stand_in = renderer->stand_in;
-    if (!stand_in || wanted.features & ~GENERAL.features
+    if (!stand_in)
+        return NULL;
+    bool meets = wanted.features & FEATURE_LIGHT_PATHS;
+    const struct kernels *kernels = meets ? stand_in->with_light_paths : stand_in->kernels;
+    if (!kernels || wanted.features & ~(meets ? general_with_light_paths() : GENERAL).features
         || cache_has_built(&renderer->kernels, specialization_key(wanted)))
         return NULL;
     order_once(renderer, wanted);
-    cache_retain(stand_in->kernels);
-    return stand_in->kernels;
+    cache_retain(kernels);
+    return kernels;
 }

@@ -50,7 +50,9 @@ static void warm_up(void *context)
     station->is_warming = false;
     pthread_mutex_unlock(&hub->lock);
     // On a CPU they would take the cores from the first visitors for many seconds.
-    if (is_new && !station->device.on_cpu && !renderer_prepare_stand_in(renderer, &err))
+    if (is_new && !station->device.on_cpu
+        && !(renderer_prepare_stand_in(renderer, &err)
+             && renderer_prepare_light_stand_in(renderer, &err)))
         log_error("device.no_stand_in", "%s", err.message);
     shot_release(shot);
 }

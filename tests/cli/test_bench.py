@@ -25,6 +25,7 @@ def test_a_whole_run_gives_every_figure(cli):
     [row] = report["views"]
     assert [report[key] for key in ("width", "height", "samples")] == [64, 48, 2]
     assert [report["extraSamples"], report["referenceSamples"], row["patches"]] == [64, 8, 3]
+    assert row["integrator"] == "path"
     assert isinstance(row["msPerSample"], int | float)
     assert all(row[key] > 0 for key in ["oneSampleMs", "psnrDb", *STREAM_KEYS])
     assert row["patchMedianMs"] <= row["patchP95Ms"]
@@ -59,7 +60,7 @@ def test_the_table_has_a_row_a_view_and_the_reference_has_its_own_noise(cli):
     views = ["--view", VIEW, "--view", {}]
     table = cli("bench", *SMALL, *OFFLINE_ONLY, *views, "--reference", 2).stdout
     assert "PSNR: 2 samples against 2" in table
-    rows = re.findall(r"^(view\d) +- +[\d.]+ +([\d.]+)(?: +-){5}$", table, re.MULTILINE)
+    rows = re.findall(r"^(view\d) +- +[\d.]+ +([\d.]+)(?: +-){5} +path$", table, re.MULTILINE)
     assert [name for name, _ in rows] == ["view1", "view2"]
     assert all(float(psnr) < 50 for _, psnr in rows)
 

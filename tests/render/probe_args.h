@@ -42,4 +42,26 @@ struct hits_setup {
 };
 LAYOUT_SIZE(hits_setup, 56)
 
+// A path for ways.comp, from the camera on.
+#define WAY_FOUND 0u
+#define WAY_SAMPLED 1u
+#define WAY_JOINED 2u
+#define WAY_MERGED 3u
+#define WAY_KINDS 4
+#define WAYS_VERTEX_LIMIT 8
+
+struct ways_vertex {
+    float spread, camera_cosine, light_cosine;
+    float distance2; // from the one before
+    uint joins, bars;
+};
+
+struct ways_path {
+    uint count;
+    float pixel_area, disc, emitted, light_pdf;
+    uint is_sharp;
+    STRUCT ways_vertex vertices[WAYS_VERTEX_LIMIT];
+};
+LAYOUT_SIZE(ways_path, 216)
+
 #endif
