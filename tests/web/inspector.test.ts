@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { merge, type Hit, type Vec3, type View } from "../../clients/web/client";
+import { merge, type Vec3, type View } from "../../clients/web/client";
 import { assetName, sortFiles } from "../../clients/web/studio/inspector/files/sort";
 import { zip, type Entry } from "../../clients/web/studio/inspector/files/zip";
 import { valuesUnder } from "../../clients/web/studio/inspector/layers";
@@ -296,6 +296,6 @@ void test("a light is placed by its bearing, or by where its highlight should be
         1e-4,
     );
     assertNear(Object.values(bearingOf([1, 3, 2], target)), [180, 45, Math.SQRT2], 1e-9);
-    const floor = { position: [0, 0, 0], normal: [0, 1, 0] } as unknown as Hit;
+    const floor = { position: [0, 0, 0], normal: [0, 1, 0] } as const;
     assertNear(mirrored(floor, { position: [0, 3, 4], target, fov: 30 }, 10), [0, 6, -8], 1e-4);
 });

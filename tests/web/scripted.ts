@@ -26,7 +26,7 @@ export class ScriptedSocket implements Socket {
         return this.sent.splice(0);
     }
 
-    reply(type: string, id: number | null, fields = {}): void {
+    reply(type: string, id: number | string | null, fields = {}): void {
         this.onmessage?.({ data: JSON.stringify({ type, id, ...fields }) });
     }
 

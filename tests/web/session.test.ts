@@ -23,7 +23,7 @@ function connect(t: TestContext, view: View = { scene: "a" }) {
         counts.connections++;
         return socket;
     };
-    const session = new Session(dial, edits, {
+    const session = new Session({ connect: dial }, edits, {
         stream: { regions: true },
         draw: ({ frame }) => new Promise<void>((finish) => draws.push({ frame, finish })),
         onstage: (stage) => stages.push(stage),

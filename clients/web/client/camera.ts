@@ -44,6 +44,10 @@ export function dot([a, b, c]: Vec3, [x, y, z]: Vec3): number {
     return a * x + b * y + c * z;
 }
 
+function cross([a, b, c]: Vec3, [x, y, z]: Vec3): Vec3 {
+    return [b * z - c * y, c * x - a * z, a * y - b * x];
+}
+
 function direction(theta: number, phi: number): Vec3 {
     const level = Math.sin(phi);
     return [level * Math.sin(theta), Math.cos(phi), level * Math.cos(theta)];
@@ -104,6 +108,24 @@ export function pan(pose: Pose, right: number, down: number): Pose {
     return { ...pose, x, y, z };
 }
 
+/** Where a point is in a picture of that shape, from 0 to 1 from its top left, unless behind it. */
+export function project(camera: Camera, aspect: number, point: Vec3): Point | undefined {
+    const unit = (vector: Vec3): Vec3 => along(ORIGIN, vector, 1 / Math.hypot(...vector));
+    const back = unit(along(camera.position, camera.target, -1));
+    const right = unit(cross(camera.up ?? [0, 1, 0], back));
+    const offset = along(point, camera.position, -1);
+    const pose = poseOf(camera);
+    const depth = -dot(offset, back);
+    const height = heightOf(
+        camera.projection === "orthographic" ? pose : { ...pose, radius: depth },
+    );
+    if (depth <= 0) return undefined;
+    return [
+        0.5 + dot(offset, right) / (height * aspect),
+        0.5 - dot(offset, cross(back, right)) / height,
+    ];
+}
+
 export interface Exposure {
     pose: Pose;
     /** Width over height. */
@@ -122,7 +144,7 @@ export function warp(from: Exposure, to: Pose, [width, height]: Size, lift: numb
     const next = axesOf({ ...to, theta, phi: old.phi + ease(to.phi - old.phi) });
     const focal = height / heightOf(to);
     // `offset` is from the new target, and `weight` is 1 for a point or 0 for a direction.
-    const project = (offset: Vec3, weight: number): Vec3 => {
+    const toPixels = (offset: Vec3, weight: number): Vec3 => {
         const w = weight - (from.isOrthographic ? 0 : dot(offset, next.back) / to.radius);
         const x = (w * width) / 2 + focal * dot(offset, next.right);
         return [x, (w * height) / 2 - focal * dot(offset, next.up), w];
@@ -133,9 +155,9 @@ export function warp(from: Exposure, to: Pose, [width, height]: Size, lift: numb
     const wide = tall * from.aspect;
     const centre = along(along(targetOf(old), targetOf(to), -1), back, ahead);
     return [
-        project(along(ORIGIN, right, wide / width), 0),
-        project(along(ORIGIN, up, -tall / height), 0),
-        project(along(along(centre, right, -wide / 2), up, tall / 2), 1),
+        toPixels(along(ORIGIN, right, wide / width), 0),
+        toPixels(along(ORIGIN, up, -tall / height), 0),
+        toPixels(along(along(centre, right, -wide / 2), up, tall / 2), 1),
     ];
 }
 

@@ -1,10 +1,12 @@
 // One server: its HTTP routes, and the way to a session.
 
+import type { Access } from "./access.js";
 import { defer } from "./deferred.js";
 import { Edits } from "./edits.js";
 import { PathcastError } from "./error.js";
 import type { Socket } from "./line.js";
 import { canonical } from "./merge.js";
+import { Pass, type TokenSource } from "./pass.js";
 import type { Scene } from "./product.js";
 import type { Camera, Failure, Hit, Options, PlacedHotspot } from "./protocol.js";
 import type { Point, Size, View } from "./protocol.js";
@@ -13,9 +15,15 @@ import { Session, type SessionOptions } from "./session.js";
 export type Format = "jpg" | "png" | "webp" | "exr";
 
 export interface ClientOptions {
+    /** A token, or a callback that is asked for one at first and ahead of each expiry. */
+    token?: TokenSource;
     /** Needed where there is no global one, as in Node before 22. */
     WebSocket?: new (url: string) => object;
 }
+
+export type HeaderFields = Record<string, string>;
+/** Its body may be sent twice, so it cannot be a stream. */
+export type Call = Omit<RequestInit, "headers"> & { headers?: HeaderFields };
 
 /** What a still of a view would show. */
 export interface Description {
@@ -47,7 +55,7 @@ const LONGEST_URL = 7000;
 // A proxy answers so while the server behind it is away.
 const GATEWAY_STATUSES = [502, 503, 504];
 
-export function posting(body: object): RequestInit {
+export function posting(body: object): Call {
     const headers = { "Content-Type": "application/json" };
     return { method: "POST", headers, body: JSON.stringify(body) };
 }
@@ -71,6 +79,9 @@ async function parsed<T>(body: Promise<Blob>): Promise<T> {
 export class Client {
     /** Ends in a slash. */
     readonly root: string;
+    pass: Pass;
+
+    private member?: () => string | undefined;
 
     constructor(
         server: string | URL,
@@ -80,6 +91,40 @@ export class Client {
         if (!/^https?:$/.test(protocol))
             throw new PathcastError("invalid", `"${String(server)}" is not an http or https URL`);
         this.root = origin + pathname.replace(/\/?$/, "/");
+        this.pass = new Pass(options.token);
+    }
+
+    /** Open sessions carry on under it. */
+    setToken(token: TokenSource): void {
+        this.pass.set(token);
+    }
+
+    /** One with the same token, whose requests also carry the secret of a room's member. */
+    asMember(member: () => string | undefined): Client {
+        return Object.assign(new Client(this.root, this.options), { pass: this.pass, member });
+    }
+
+    /** What this caller may do. */
+    access(): Promise<Access> {
+        return this.authorized(async (headers, token) => {
+            const access = await parsed<Access>(this.send("v1/access", { headers }));
+            this.pass.time(token, access.expiresInMs);
+            return access;
+        });
+    }
+
+    /** A URL of this server with a fresh token, for an `<img>`. Any other is left as it is. */
+    async sign(url: string): Promise<string> {
+        await this.pass.prepare();
+        if (this.pass.token && !this.pass.isTimed) await this.access();
+        return this.withToken(url);
+    }
+
+    /** The same with the token as it is now. */
+    withToken(url: string): string {
+        const { token } = this.pass;
+        if (!token || !url.startsWith(`${this.root}v1/`) || /[?&]token=/.test(url)) return url;
+        return `${url}${url.includes("?") ? "&" : "?"}token=${encodeURIComponent(token)}`;
     }
 
     /** The first is the default. */
@@ -96,7 +141,7 @@ export class Client {
         return scene;
     }
 
-    /** Equal views get equal URLs. */
+    /** Equal views get equal URLs. It has no token. */
     stillUrl(view: View, size: Size, format: Format = "jpg"): string {
         return `${this.root}v1/still.${format}${query(view, size)}`;
     }
@@ -136,6 +181,7 @@ export class Client {
     /** Rejects if the first attempt fails. After that, the session reconnects by itself. */
     async open(view: View, size: Size, options: SessionOptions = {}): Promise<Session> {
         this.socketClass();
+        await this.pass.prepare();
         const opened = defer<Session>();
         const session = this.attach(new Edits({ view, size }), {
             ...options,
@@ -147,7 +193,7 @@ export class Client {
                 options.onstate?.(state);
                 if (state === "live") opened.resolve(session);
                 // A busy server's refusal passes through `reconnecting`.
-                else if (!session.server) queueMicrotask(giveUp);
+                else if (!session.server && state !== "opening") queueMicrotask(giveUp);
             },
         });
         const giveUp = (): void => {
@@ -161,7 +207,7 @@ export class Client {
 
     /** A session for edits that something else shows while it is not live. */
     attach(edits: Edits, options: SessionOptions): Session {
-        return new Session(() => this.connect(), edits, options);
+        return new Session(this, edits, options);
     }
 
     /** A new socket to the stream. */
@@ -196,7 +242,36 @@ export class Client {
     }
 
     /** The body of any route, given by its path from the root. */
-    async fetch(path: string, init: RequestInit = {}): Promise<Blob> {
+    fetch(path: string, call: Call = {}): Promise<Blob> {
+        return this.authorized((headers) =>
+            this.send(path, { ...call, headers: { ...headers, ...call.headers } }),
+        );
+    }
+
+    /** Makes a request with the headers that prove the caller, and again if a new token may help. */
+    async authorized<T>(
+        request: (headers: HeaderFields, token?: string) => Promise<T>,
+    ): Promise<T> {
+        for (let isFirst = true; ; isFirst = false) {
+            await this.pass.prepare();
+            const [{ token }, member] = [this.pass, this.member?.()];
+            const headers = {
+                ...(token && { Authorization: `Bearer ${token}` }),
+                ...(member && { "Pathcast-Member": member }),
+            };
+            try {
+                // Such a header could not be sent, which would pass for a fault of the network.
+                if (/[^!-~]/.test(token ?? ""))
+                    throw new PathcastError("unauthorized", "the token is not a JSON Web Token");
+                return await request(headers, token);
+            } catch (cause) {
+                const isRefused = cause instanceof PathcastError && cause.code === "unauthorized";
+                if (!(isRefused && isFirst && this.pass.refuse(token))) throw cause;
+            }
+        }
+    }
+
+    private async send(path: string, init: Call): Promise<Blob> {
         const lost = (cause: unknown): never => {
             throw init.signal?.aborted ? cause : this.absence();
         };

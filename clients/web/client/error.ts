@@ -7,7 +7,7 @@ export class PathcastError extends Error {
     constructor(
         readonly code: string,
         message: string,
-        /** With the code `busy`. */
+        /** How long to wait before trying again, if that is known. */
         readonly retryAfterMs?: number,
     ) {
         super(message);

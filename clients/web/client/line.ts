@@ -1,5 +1,9 @@
-// A WebSocket that comes back by itself.
+// A WebSocket that comes back by itself, and keeps showing the server a good token.
 
+import type { Access } from "./access.js";
+import { PathcastError } from "./error.js";
+import { Pass } from "./pass.js";
+import { parseFrame, type Failure, type Frame } from "./protocol.js";
 import { retryWaitMs } from "./retry.js";
 
 /** What is used of a browser's WebSocket, or of the `ws` package's. */
@@ -13,45 +17,89 @@ export interface Socket {
     close(): void;
 }
 
-export interface LineListener {
+export interface Exchange {
     connect(): Socket;
+    readonly pass?: Pass;
+}
+
+/** The fields of a text message that concern the connection. */
+type Heard = Partial<Failure> & { access?: Access; requestsPerSecond?: number };
+
+export interface LineListener {
     connected(): void;
-    received(message: string | ArrayBuffer): void;
+    /** A text message, parsed. */
+    heard(message: object): void;
+    received(frame: Frame): void;
+    /** The server does not take the token, and there is no other to try. */
+    shutOut(error: PathcastError): void;
     /** The socket closed or was given up, and another will be tried. */
-    lost(): void;
+    lost(isForToken: boolean): void;
 }
 
 // Some proxies neither pass an upgrade nor refuse it.
 const HANDSHAKE_LIMIT_MS = 10_000;
+// A timer that is set for the renewal itself would come late after the device has slept.
+const TOKEN_CHECK_MS = 1000;
+export const RENEWAL_ID = "token";
 
 export class Line {
     /** Counts the sockets that have ended. */
     generation = 0;
     isOpen = false;
+    /** The most that the server takes. */
+    requestsPerSecond = Infinity;
 
+    private readonly pass: Pass;
+    /** The last that this connection was shown. */
+    private token?: string;
     private socket?: Socket;
     private failures = 0;
     private timer?: ReturnType<typeof setTimeout>;
+    /** Counts the times that a token was waited for, and closes since. */
+    private turn = 0;
+    private isTrusted = false;
+    /** The server has stopped, and waits a while for a new token. */
+    private isLapsed = false;
+    private isSecondTry = false;
 
-    constructor(private readonly listener: LineListener) {
+    constructor(
+        private readonly exchange: Exchange,
+        private readonly listener: LineListener,
+    ) {
+        this.pass = exchange.pass ?? new Pass();
         this.connect();
     }
 
     /** Does nothing while there is no connection. */
     send(request: object): void {
-        if (this.isOpen) this.socket?.send(JSON.stringify(request));
+        if (!this.isOpen) return;
+        this.present();
+        this.socket?.send(JSON.stringify(request));
+    }
+
+    /** Sends an `open` with these fields, and the token. */
+    open(fields: object): void {
+        this.token = this.pass.token;
+        this.send({ type: "open", ...fields, token: this.token });
+    }
+
+    /** How long so many requests must last. A tenth of the allowance is left for the odd pick. */
+    spanMs(requests: number): number {
+        return (1100 * requests) / this.requestsPerSecond;
     }
 
     /** The connection has proved good, so the next loss is retried quickly. */
     trust(): void {
         this.failures = 0;
+        this.isTrusted = true;
+        this.isSecondTry = false;
     }
 
     /** Gives up the socket, and tries another after a growing wait, or else after `leastMs`. */
-    redial(leastMs?: number): void {
+    redial(leastMs?: number, isForToken = false): void {
         this.close();
         this.timer = setTimeout(() => this.connect(), retryWaitMs(this.failures++, leastMs));
-        this.listener.lost();
+        this.listener.lost(isForToken);
     }
 
     /** Cuts short the wait for another try. */
@@ -62,10 +110,11 @@ export class Line {
     // A dead socket can take a minute to report its close, so nothing waits for that.
     close(): void {
         clearTimeout(this.timer);
+        this.turn++;
         const { socket } = this;
         if (!socket) return;
         this.socket = undefined;
-        this.isOpen = false;
+        this.isOpen = this.isTrusted = this.isLapsed = false;
         this.generation++;
         socket.onopen = socket.onmessage = socket.onclose = null;
         socket.onerror = () => undefined; // `ws` throws an error that has no handler
@@ -74,8 +123,22 @@ export class Line {
 
     private connect(): void {
         clearTimeout(this.timer);
+        this.withToken(() => this.dial());
+    }
+
+    private withToken(act: () => void): void {
+        const turn = ++this.turn;
+        const waiting = this.pass.prepare();
+        if (!waiting) act();
+        waiting?.then(
+            () => turn === this.turn && act(),
+            (error: PathcastError) => turn === this.turn && this.redial(error.retryAfterMs),
+        );
+    }
+
+    private dial(): void {
         try {
-            this.listen((this.socket = this.listener.connect()));
+            this.listen((this.socket = this.exchange.connect()));
         } catch {
             // A page's security policy may refuse at once.
         }
@@ -85,11 +148,59 @@ export class Line {
     private listen(socket: Socket): void {
         socket.binaryType = "arraybuffer";
         socket.onopen = () => {
-            clearTimeout(this.timer);
             this.isOpen = true;
+            this.watchToken();
             this.listener.connected();
         };
-        socket.onmessage = ({ data }) => this.listener.received(data);
+        socket.onmessage = ({ data }) => {
+            if (typeof data === "string") this.hear(JSON.parse(data) as Heard);
+            else this.listener.received(parseFrame(data));
+        };
         socket.onclose = socket.onerror = () => this.redial();
+    }
+
+    private watchToken(): void {
+        clearTimeout(this.timer);
+        this.timer = setTimeout(() => {
+            this.watchToken();
+            if (this.pass.isTimed) void this.pass.prepare();
+            // A connection cannot give a token back.
+            if (this.token && !this.pass.token) this.redial(0);
+            else this.present();
+        }, TOKEN_CHECK_MS);
+    }
+
+    private present(): void {
+        const { token } = this.pass;
+        if (!token || token === this.token) return;
+        this.token = token;
+        this.socket?.send(JSON.stringify({ type: "token", id: RENEWAL_ID, token }));
+    }
+
+    private hear(message: Heard): void {
+        const { id, code, access } = message;
+        this.requestsPerSecond = message.requestsPerSecond ?? this.requestsPerSecond;
+        if (access) {
+            this.isLapsed = false;
+            this.pass.time(this.token, access.expiresInMs);
+        }
+        // After a refused renewal the old token is still good, and one who is in without a token
+        // has only asked for too much.
+        const isStillIn = id === RENEWAL_ID ? !this.isLapsed : this.isTrusted && !this.token;
+        if (code !== "unauthorized" || isStillIn) {
+            this.listener.heard(message);
+        } else if (id === null && !this.isLapsed && this.pass.refuse(this.token)) {
+            this.isLapsed = true;
+            const { token } = this;
+            this.withToken(() => {
+                this.present();
+                if (this.token === token) this.redial(0);
+            });
+        } else if (!this.isSecondTry && this.pass.refuse(this.token)) {
+            this.isSecondTry = true;
+            this.redial(0, true);
+        } else {
+            this.listener.shutOut(PathcastError.of(message as Failure));
+        }
     }
 }

@@ -55,10 +55,11 @@ export class Outbox {
         return letter.answer.promise;
     }
 
-    /** The messages of those that this connection has not been sent. */
-    takeUnsent(): object[] {
+    /** The messages of the first so many that this connection has not been sent. */
+    takeUnsent(most: number): object[] {
         return this.letters
             .filter(({ isSent }) => !isSent)
+            .slice(0, most)
             .map((letter) => {
                 letter.isSent = true;
                 if (isCommand(letter.body)) letter.serial ??= ++this.lastSerial;

@@ -54,6 +54,8 @@ export interface Product extends Offer {
     hotspots: (Hotspot & { name: string; label?: string; text?: string })[];
     /** The paths in a view that a visitor may set; null allows all. */
     editable: string[] | null;
+    /** The product file's own list, which the caller's access narrows to `editable`. */
+    listed: string[] | null;
     personalise: { name: string; label: string; path: string[] }[];
 }
 

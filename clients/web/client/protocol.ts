@@ -1,5 +1,7 @@
 // The messages of protocol/stream.md, as far as this client reads them.
 
+import type { Access } from "./access.js";
+
 export type Vec3 = readonly [number, number, number];
 export type Size = readonly [width: number, height: number];
 export type Point = readonly [x: number, y: number];
@@ -66,7 +68,7 @@ export interface PlacedHotspot {
     x: number;
     y: number;
     visible: boolean;
-    position: Vec3;
+    position?: Vec3;
 }
 
 export interface Hit {
@@ -74,9 +76,10 @@ export interface Hit {
     nodeIndex: number;
     material: string | null;
     materialIndex: number;
-    position: Vec3;
-    normal: Vec3;
-    uv: Point | null;
+    /** These three need the right `positions`. */
+    position?: Vec3;
+    normal?: Vec3;
+    uv?: Point | null;
 }
 
 export interface StreamOptions {
@@ -98,6 +101,7 @@ export interface Opened {
     camera: Camera;
     options: Options;
     device: { name: string; cpu: boolean };
+    access: Access;
 }
 
 export interface Applied {
@@ -140,7 +144,8 @@ export interface Progress {
 export type Reply = Opened | Applied | Changed | Picked | Failure | Progress;
 
 export type Request =
-    | { type: "open"; id: number; view: View; size: Size; stream: StreamOptions }
+    | { type: "open"; id: number; view: View; size: Size; stream: StreamOptions; token?: string }
+    | { type: "token"; id: string; token: string }
     | { type: "stream"; stream: StreamOptions }
     | { type: "patch"; id: number; view: Patch<View> }
     | { type: "resize"; id: number; size: Size }

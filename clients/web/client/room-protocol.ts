@@ -1,11 +1,15 @@
 // The messages of protocol/rooms.md. Ids are whole numbers as strings, and times are `Date.now()`s.
 
-import type { Camera, Failure, Hit, Patch, Point, Progress } from "./protocol.js";
+import type { Access } from "./access.js";
+import type { Camera, Failure, Hit, Opened, Patch, Point, Progress } from "./protocol.js";
 import type { Size, Vec3, View } from "./protocol.js";
 
 export type Role = "viewer" | "editor" | "owner";
 
-/** An invitation's `key` and a `name` make a new member; `member` is the secret of an old one. */
+/**
+ * An invitation's `key` and a `name` make a new member; `member` is the secret of an old one. A
+ * token whose `rooms` has the id needs no key.
+ */
 export interface Ticket {
     id: string;
     key?: string;
@@ -164,7 +168,8 @@ export type RoomMessage =
     | ({ type: "edit" } & RoomEdit)
     | { type: "update"; state: Patch<RoomState> }
     | { type: "left"; reason: "ejected" | "revoked" | "replaced" | "deleted" }
-    | ({ type: "opened"; revision: number; device: { name: string; cpu: boolean } } & Placed)
+    | (Pick<Opened, "type" | "device" | "access"> & { revision: number } & Placed)
+    | { type: "renewed"; access: Access }
     | ({ type: "changed"; revision: number } & Placed)
     | ({ type: "applied"; id: number; revision: number } & Placed & Answer)
     | ({ type: "done" | "picked" | "probed"; id: number } & Answer)

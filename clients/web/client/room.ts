@@ -1,12 +1,12 @@
 // One member's seat in a room: the shared view and state, kept current across lost connections.
 
-import type { Client } from "./client.js";
+import type { Access } from "./access.js";
+import { posting, type Call, type Client } from "./client.js";
 import { optional } from "./deferred.js";
 import { PathcastError } from "./error.js";
 import { Line } from "./line.js";
 import { merge } from "./merge.js";
 import { Outbox } from "./outbox.js";
-import { parseFrame } from "./protocol.js";
 import type { Failure, Frame, Hit, Patch, Point, Size, StreamOptions, View } from "./protocol.js";
 import { Reel } from "./reel.js";
 import type { Answer, Command, PastEdit, Placed, Pointer, Probe } from "./room-protocol.js";
@@ -22,7 +22,7 @@ export interface RoomOptions {
     onupdate?: () => void;
     /** The shared view has changed, by anyone's hand. */
     onedit?: (edit: RoomEdit) => void;
-    /** The view cannot be rendered. */
+    /** The view cannot be rendered, or a new token is refused. */
     onerror?: (error: PathcastError) => void;
 }
 
@@ -43,6 +43,10 @@ const FAREWELLS = {
 };
 
 export class Room {
+    /** Makes its requests as this member, who needs no token. */
+    readonly client: Client;
+    /** What this member may do beside its role. Undefined until the room is first joined. */
+    access?: Access;
     connection: SessionState = "opening";
     /** Why it is closed. The code may also be the reason of a `left` message. */
     ending?: PathcastError;
@@ -80,17 +84,19 @@ export class Room {
 
     /** Starts to join. `joinRoom` also waits for that. */
     constructor(
-        private readonly client: Client,
+        client: Client,
         private ticket: Ticket,
         public size: Size,
         private readonly options: RoomOptions = {},
     ) {
         this.stream = options.stream ?? {};
-        this.line = new Line({
-            connect: () => client.connect(),
+        this.client = client.asMember(() => this.ticket.member);
+        this.line = new Line(client, {
             connected: () => this.sendOpen(),
-            received: (message) => this.receive(message),
-            lost: () => this.lose(),
+            heard: (message) => this.hear(message as RoomMessage),
+            received: (frame) => this.receive(frame),
+            shutOut: (error) => this.close(error),
+            lost: (isForToken) => this.lose(isForToken),
         });
         this.reel = new Reel(this.line, (frame) => this.draw(frame as Frame));
     }
@@ -104,11 +110,6 @@ export class Room {
     get isFinal(): boolean {
         const { frame, connection, revision } = this;
         return connection === "live" && !!frame?.final && frame.revision >= revision;
-    }
-
-    /** What proves this member to the server over HTTP. */
-    get headers(): Record<string, string> {
-        return { "Pathcast-Member": this.ticket.member ?? "" };
     }
 
     /** Resolves once the edit is stored. Patches with one `gesture` are one undo step. */
@@ -170,11 +171,9 @@ export class Room {
         return this.fetch(side ? `/notes.html?size=${side}` : "/notes.html", { signal });
     }
 
-    /** The model as a .glb, with the view's edits applied. Needs `you.handlesFiles`. */
+    /** The model as a .glb, with the view's edits applied. Needs the right `export`. */
     exportModel(view: View, signal?: AbortSignal): Promise<Blob> {
-        const headers = { ...this.headers, "Content-Type": "application/json" };
-        const body = JSON.stringify({ view });
-        return this.client.fetch("v1/export.glb", { method: "POST", headers, body, signal });
+        return this.client.fetch("v1/export.glb", { ...posting({ view }), signal });
     }
 
     /** Deletes the room for everyone. */
@@ -199,9 +198,9 @@ export class Room {
         this.options.onupdate?.();
     }
 
-    private fetch(path: string, init: RequestInit = {}): Promise<Blob> {
+    private fetch(path: string, init?: Call): Promise<Blob> {
         const address = `v1/rooms/${encodeURIComponent(this.ticket.id)}${path}`;
-        return this.client.fetch(address, { ...init, headers: this.headers });
+        return this.client.fetch(address, init);
     }
 
     private absence(): PathcastError {
@@ -229,7 +228,7 @@ export class Room {
 
     private sendOpen(): void {
         const { size, stream, ticket: room } = this;
-        this.line.send({ type: "open", id: OPEN_ID, size, stream, room });
+        this.line.open({ id: OPEN_ID, size, stream, room });
         this.after("silence", SILENCE_LIMIT_MS, () => this.line.redial());
     }
 
@@ -241,9 +240,11 @@ export class Room {
         if (this.connection !== "live") return;
         const { unanswered } = this.outbox;
         const isDue = this.timers.gap === undefined && unanswered < UNANSWERED_LIMIT;
-        for (const message of isDue ? this.outbox.takeUnsent() : []) {
+        const messages = isDue ? this.outbox.takeUnsent(this.line.requestsPerSecond) : [];
+        const gapMs = Math.max(editGapMs(unanswered), this.line.spanMs(messages.length));
+        for (const message of messages) {
             this.line.send(message);
-            this.after("gap", editGapMs(unanswered), () => this.flush());
+            this.after("gap", gapMs, () => this.flush());
         }
         if (this.unsentPointing && this.timers.point === undefined) {
             this.line.send({ type: "point", ...this.unsentPointing });
@@ -254,8 +255,8 @@ export class Room {
         else if (!this.stage) this.after("silence", SILENCE_LIMIT_MS, () => this.line.redial());
     }
 
-    private lose(): void {
-        this.connection = "reconnecting";
+    private lose(isForToken: boolean): void {
+        this.connection = isForToken && !this.device ? "opening" : "reconnecting";
         this.stage = undefined;
         this.cancel("silence", "idle");
         this.reel.clear();
@@ -263,18 +264,20 @@ export class Room {
         this.options.onupdate?.();
     }
 
-    private receive(message: string | ArrayBuffer): void {
+    private receive(frame: Frame): void {
         this.cancel("silence", "idle");
-        if (typeof message === "string") {
-            this.receiveText(JSON.parse(message) as RoomMessage);
-            this.foresee();
-            this.options.onupdate?.();
-        } else {
-            const frame = parseFrame(message);
-            if (this.placed) this.place({ ...this.placed, ...frame });
-            this.stage = undefined;
-            this.reel.add(frame);
-        }
+        if (this.placed) this.place({ ...this.placed, ...frame });
+        this.stage = undefined;
+        this.reel.add(frame);
+        this.flush();
+    }
+
+    private hear(message: RoomMessage): void {
+        this.cancel("silence", "idle");
+        if ("access" in message) this.access = message.access;
+        this.receiveText(message);
+        this.foresee();
+        this.options.onupdate?.();
         this.flush();
     }
 

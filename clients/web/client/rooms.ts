@@ -30,12 +30,13 @@ export async function makeRoom(
 }
 
 /** Rejects if the first attempt fails. After that, the room reconnects by itself. */
-export function joinRoom(
+export async function joinRoom(
     client: Client,
     ticket: Ticket,
     size: Size,
     options: RoomOptions = {},
 ): Promise<Room> {
+    await client.pass.prepare();
     return new Promise((resolve, reject) => {
         const onupdate = (): void => {
             options.onupdate?.();

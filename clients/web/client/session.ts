@@ -3,8 +3,7 @@
 import { defer, optional, type Deferred } from "./deferred.js";
 import type { Change, Edits } from "./edits.js";
 import { PathcastError } from "./error.js";
-import { Line, type Socket } from "./line.js";
-import { parseFrame } from "./protocol.js";
+import { Line, RENEWAL_ID, type Exchange } from "./line.js";
 import type { Failure, Frame, Hit, Opened, Options, Patch, Point, Reply } from "./protocol.js";
 import type { Size, StreamOptions, View } from "./protocol.js";
 import { Reel } from "./reel.js";
@@ -24,7 +23,7 @@ export interface SessionOptions {
     onchange?: () => void;
     /** The server has said which choice each group now has. */
     onoptions?: (options: Options) => void;
-    /** The view cannot be opened or rendered. */
+    /** The view cannot be opened or rendered, or a token is refused. */
     onerror?: (error: PathcastError) => void;
 }
 
@@ -64,20 +63,22 @@ export class Session {
 
     /** `Client.open` makes one. The edits may outlive it. */
     constructor(
-        connect: () => Socket,
+        exchange: Exchange,
         private readonly edits: Edits,
         private readonly options: SessionOptions = {},
     ) {
         this.stream = options.stream ?? {};
-        this.line = new Line({
-            connect,
+        this.line = new Line(exchange, {
             connected: () => {
                 this.unanswered = 0;
                 this.sendOpen();
                 this.flush();
             },
-            received: (message) => this.receive(message),
-            lost: () => this.enter("reconnecting"),
+            heard: (reply) => this.receive(() => this.receiveReply(reply as Reply)),
+            received: (frame) => this.receive(() => this.reel.add(frame)),
+            shutOut: (error) => this.fail(error),
+            lost: (isForToken) =>
+                this.enter(isForToken && !this.server ? "opening" : "reconnecting"),
         });
         this.reel = new Reel(this.line, (next) => this.play(next));
     }
@@ -148,7 +149,7 @@ export class Session {
     /** Sends the edits that the server lacks, if it is time to. */
     flush(): void {
         if (!this.line.isOpen) return;
-        if (this.gapTimer === undefined && this.unanswered < UNANSWERED_LIMIT) this.sendEdits();
+        if (this.gapTimer === undefined && this.unanswered < UNANSWERED_LIMIT) this.sendEdits(this.line.requestsPerSecond);
         if (this.unanswered > 0 && this.stage === undefined)
             this.silenceTimer ??= setTimeout(() => this.line.redial(), SILENCE_LIMIT_MS);
     }
@@ -193,15 +194,15 @@ export class Session {
     private sendOpen(): void {
         const id = (this.openId = this.edits.sentId = this.edits.confirmedId);
         this.unanswered++;
-        this.line.send({ type: "open", id, ...this.edits.confirmed, stream: this.stream });
+        this.line.open({ id, ...this.edits.confirmed, stream: this.stream });
     }
 
-    private sendEdits(): void {
+    private sendEdits(most = Infinity): void {
         if (this.edits.sentId < this.edits.confirmedId) this.sendOpen(); // a still got ahead
-        const unsent = this.edits.after(this.edits.sentId);
+        const unsent = this.edits.after(this.edits.sentId).slice(0, most);
         if (unsent.length === 0) return;
         const leastMs = this.stream.background ? BACKGROUND_GAP_MS : SHORTEST_GAP_MS;
-        const gapMs = editGapMs(this.unanswered, leastMs);
+        const gapMs = Math.max(editGapMs(this.unanswered, leastMs), this.line.spanMs(unsent.length));
         for (const { id, change } of unsent) {
             this.edits.sentId = id;
             this.unanswered++;
@@ -218,10 +219,9 @@ export class Session {
         }, gapMs);
     }
 
-    private receive(message: string | ArrayBuffer): void {
+    private receive(take: () => void): void {
         this.stopListening();
-        if (typeof message === "string") this.receiveReply(JSON.parse(message) as Reply);
-        else this.reel.add(parseFrame(message));
+        take();
         this.flush();
     }
 
@@ -252,7 +252,7 @@ export class Session {
                 this.enterStage(reply.stage);
                 break;
             case "error":
-                if (reply.id !== null) this.answered();
+                if (reply.id !== null && reply.id !== RENEWAL_ID) this.answered();
                 this.receiveFailure(reply);
         }
         if ("options" in reply) this.options.onoptions?.(reply.options);
@@ -269,9 +269,10 @@ export class Session {
         if (error.code === "busy" && (id === null || id === this.openId)) {
             this.line.redial(error.retryAfterMs);
             this.enter("busy");
-        } else if (id === this.openId) {
+        } else if (id === RENEWAL_ID) {
             this.options.onerror?.(error);
-            if (!this.ending) this.close(error);
+        } else if (id === this.openId) {
+            this.fail(error);
         } else if (typeof id === "string") {
             this.picks.get(id)?.reject(error);
             this.picks.delete(id);
@@ -285,6 +286,11 @@ export class Session {
             this.finish?.reject(error);
             this.finish = undefined;
         }
+    }
+
+    private fail(error: PathcastError): void {
+        this.options.onerror?.(error);
+        if (!this.ending) this.close(error);
     }
 
     private async play(next: Frame | number): Promise<void> {

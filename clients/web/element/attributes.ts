@@ -6,6 +6,7 @@ import { misread, PLAIN, readObject, readTerms } from "./units.js";
 // Each with the value that its property has while the attribute is absent.
 const DEFAULTS = {
     server: null as string | null,
+    tokenUrl: null as string | null,
     scene: null as string | null,
     link: null as string | null,
     alt: null as string | null,
@@ -43,7 +44,7 @@ function attributeOf(property: string): string {
     return property.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 }
 
-export const PROPERTIES = [...Object.keys(DEFAULTS), "view", "options"];
+export const PROPERTIES = [...Object.keys(DEFAULTS), "view", "options", "token"];
 export const ATTRIBUTES = PROPERTIES.map(attributeOf);
 
 // A framework that renders on a server imports this where there is no DOM.

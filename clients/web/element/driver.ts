@@ -4,18 +4,19 @@
 import { Client } from "../client/client.js";
 import { optional } from "../client/deferred.js";
 import { PathcastError } from "../client/error.js";
-import { availableOptions } from "../client/product.js";
+import type { TokenSource } from "../client/pass.js";
 import type { Hit, Options } from "../client/protocol.js";
 import { persist } from "../client/retry.js";
 import type { Attributes } from "./attributes.js";
-import { setAttribute } from "./dom.js";
+import { make, setAttribute } from "./dom.js";
 import type { ErrorType, EventDetails } from "./events.js";
 import { Gestures, touchActionOf, type Moves } from "./gestures.js";
 import { recall, remember } from "./history.js";
 import { boundingRadius } from "./limits.js";
 import { Presence } from "./presence.js";
 import { Screen } from "./screen.js";
-import { feedState, messageFor, waitingState, type State } from "./status.js";
+import { failureMessage, feedState, messageFor, waitingState, type State } from "./status.js";
+import { tokenSourceOf } from "./tokens.js";
 import { readObject } from "./units.js";
 import { fetchOpening, Visit, type Opening } from "./visit.js";
 
@@ -36,7 +37,12 @@ export class Driver {
     state: State = "idle";
     /** Choices made before the product arrived. */
     earlyOptions: Options = {};
+    /** The property of that name. */
+    token: TokenSource;
 
+    private client?: Client;
+    private hasHadToken = false;
+    private signedPoster?: { of: string; url: string };
     private loading?: { abort: AbortController; visit: Promise<Visit> };
     private trouble?: string;
     private failure?: PathcastError;
@@ -82,6 +88,7 @@ export class Driver {
     restart(): void {
         this.stop(new PathcastError("closed", "the element has begun another scene"));
         this.visit = this.loading = this.trouble = this.failure = undefined;
+        this.client = this.signedPoster = undefined;
         this.isLoaded = false;
         this.said.clear();
         this.said.set("state", this.state);
@@ -108,6 +115,14 @@ export class Driver {
         if (name === "view") this.visit?.rebase(this.readObject("view"));
         else this.visit?.attributeChanged(name);
         queueMicrotask(() => this.proceed());
+    }
+
+    /** A new token also gives what was refused another try. */
+    tokenChanged(isNew: boolean): void {
+        this.client?.setToken(tokenSourceOf(this.element, this.token));
+        if (!isNew) return;
+        if (this.visit && !this.failure) void this.visit.reread();
+        else if (this.loading) this.retry();
     }
 
     readObject(name: string): object {
@@ -151,13 +166,33 @@ export class Driver {
         this.visit?.setSeen(isPresent && isOnScreen && !document.hidden && !this.failure);
     }
 
+    private server(): URL {
+        return new URL(this.element.server || defaultServer(), document.baseURI);
+    }
+
+    // One of the server's own stills waits for the token, and keeps it, or it would load again.
+    private poster(): string | null {
+        const { poster } = this.element;
+        if (!poster?.includes("v1/still.") || !tokenSourceOf(this.element, this.token))
+            return poster;
+        if (this.signedPoster?.of !== poster && this.client?.pass.isReady) {
+            const { href } = make("a", { href: poster });
+            this.signedPoster = { of: poster, url: this.client.withToken(href) };
+        }
+        return this.signedPoster?.url ?? null;
+    }
+
     private async load(signal: AbortSignal): Promise<Visit> {
         try {
             await Promise.resolve(); // for the rest of the page's attributes and listeners
-            const server = new URL(this.element.server || defaultServer(), document.baseURI);
-            const client = new Client(server);
+            signal.throwIfAborted();
+            const token = tokenSourceOf(this.element, this.token);
+            const client = (this.client = new Client(this.server(), { token }));
             const view = this.readObject("view");
-            const attempt = (): Promise<Opening> => {
+            const attempt = async (): Promise<Opening> => {
+                await client.pass.prepare();
+                this.hasHadToken ||= !!client.pass.token;
+                this.update();
                 this.screen.measure();
                 return fetchOpening(client, this.element, view, this.screen.size);
             };
@@ -169,10 +204,12 @@ export class Driver {
         }
     }
 
-    private wait({ code, message }: PathcastError): void {
+    private wait({ code, message, retryAfterMs }: PathcastError): void {
         // A browser hides whether a request failed for its origin or for the network.
         const hint = `${message}; if it is running, it may need --allow-origin ${location.origin}`;
-        if (code === "unreachable") this.report(code, new PathcastError(code, hint));
+        const isOfToken = retryAfterMs !== undefined;
+        if (code === "unreachable")
+            this.report(code, new PathcastError(code, isOfToken ? message : hint));
         this.trouble = code;
         this.update();
         // Nobody is waiting for an element that has been taken out of the page.
@@ -261,8 +298,10 @@ export class Driver {
         const alt = element.alt || visit?.scene.product.title || "A 3D model";
         const mayMove = element.cameraControls && (visit?.steering.isAllowed ?? true);
         screen.label(alt, mayMove ? touchActionOf(element) : undefined);
-        screen.showPoster(element.poster, element.loading !== "eager");
-        const message = failure?.message ?? messageFor(state, feed);
+        screen.showPoster(this.poster(), element.loading !== "eager");
+        const message = failure
+            ? failureMessage(failure, this.hasHadToken)
+            : messageFor(state, feed);
         const refined = feed?.edits.isShown ? feed.shown?.progress : 0;
         screen.showStatus(state, message, progress < 1 ? progress : (refined ?? 0));
 
@@ -293,10 +332,13 @@ export class Driver {
 
     private optionsNews(): EventDetails["options-change"] | undefined {
         if (!this.visit) return undefined;
-        const { scene, options } = this.visit;
-        const isNewProduct = this.isNews("product", scene.product);
+        const { scene, options, rights } = this.visit;
+        const isNewProduct = [
+            this.isNews("product", scene.product),
+            this.isNews("rights", rights),
+        ].includes(true);
         if (!this.isNews("options", JSON.stringify(options)) && !isNewProduct) return undefined;
-        const choices = availableOptions(scene.product, options).flatMap(({ name, choices }) =>
+        const choices = this.visit.availableOptions.flatMap(({ name, choices }) =>
             choices.filter(({ selected }) => selected).map((choice) => [name, choice] as const),
         );
         return { options, choices: Object.fromEntries(choices) };

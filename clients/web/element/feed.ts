@@ -227,10 +227,13 @@ export class Feed {
             await this.showStillAt(size, id, signal);
         } catch (cause) {
             if (signal.aborted) return;
-            const isCured = await this.refuseFirstBadEdit(signal);
+            const error = PathcastError.from(cause);
+            // Without a token, an edit that needs one is refused so too.
+            const isShutOut = error.code === "unauthorized" && !!this.client.pass.token;
+            const isCured = !isShutOut && (await this.refuseFirstBadEdit(signal));
             if (this.still?.id !== id) return;
             if (!isCured) {
-                this.listener.failed(PathcastError.from(cause));
+                this.listener.failed(error);
                 return;
             }
             this.still = undefined;

@@ -1,7 +1,8 @@
 // Pins slotted children, and dots for the product's own hotspots, to their points in the picture.
 
+import { along, dot, project } from "../client/camera.js";
 import type { Product } from "../client/product.js";
-import type { Hotspot, Point, Size } from "../client/protocol.js";
+import type { Camera, Hotspot, PlacedHotspot as Placed, Point, Size } from "../client/protocol.js";
 import { make } from "./dom.js";
 import type { Shown } from "./feed.js";
 import { readPoint } from "./units.js";
@@ -29,7 +30,19 @@ function makeDot({ name, label, text }: Product["hotspots"][number]): HTMLElemen
     return dot;
 }
 
+/** As the server would place it, but for what hides it, which only the server knows. */
+function reckon(camera: Camera, aspect: number, { position, normal }: Hotspot): Placed | undefined {
+    const at = position && project(camera, aspect, position);
+    if (!at) return undefined;
+    const from = camera.projection === "orthographic" ? camera.target : position;
+    const faces = !normal || dot(normal, along(camera.position, from, -1)) > 0;
+    return { x: at[0], y: at[1], visible: faces && at.every((share) => share >= 0 && share <= 1) };
+}
+
 export class Hotspots {
+    /** The points that the server may not be asked about. */
+    unsent: Record<string, Hotspot> = {};
+
     private readonly pins = new Map<string, Pin>();
     private dots: Product["hotspots"] = [];
 
@@ -80,9 +93,16 @@ export class Hotspots {
         return Object.fromEntries(points);
     }
 
-    /** `locate` takes a point of the picture, from 0 to 1, to the pixel where it is shown. */
-    place(placed: Shown["hotspots"], [width, height]: Size, locate: (at: Point) => Point): void {
-        const byName = new Map(Object.entries(placed ?? {}));
+    /** `aspect` is the picture's. `locate` takes a point of it, from 0 to 1, to its pixel. */
+    place(
+        shown: Shown | undefined,
+        aspect: number,
+        [width, height]: Size,
+        locate: (at: Point) => Point,
+    ): void {
+        const byName = new Map<string, Placed | undefined>(Object.entries(shown?.hotspots ?? {}));
+        for (const [name, point] of Object.entries(this.unsent))
+            byName.set(name, shown && reckon(shown.camera, aspect, point));
         for (const pin of this.pins.values()) {
             const spot = byName.get(pin.name);
             const { box } = pin;

@@ -3,6 +3,8 @@
 import { PathcastViewer } from "./viewer.js";
 
 export { PathcastError } from "../client/error.js";
+export type { Access, Right } from "../client/access.js";
+export type { TokenCallback, TokenSource } from "../client/pass.js";
 export type { Link, Upload } from "../client/client.js";
 export type { AvailableChoice, AvailableGroup, Product } from "../client/product.js";
 export type { Hit, Options, Patch, View } from "../client/protocol.js";

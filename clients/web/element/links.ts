@@ -5,7 +5,8 @@ import { along, poseOf } from "../client/camera.js";
 import type { Client, Link } from "../client/client.js";
 import type { Size, View } from "../client/protocol.js";
 
-const LINK_SIZE: Size = [1280, 720];
+// Only the shape matters, and any caller may ask about a picture so small.
+const LINK_SIZE: Size = [16, 9];
 
 async function refit(client: Client, view: View, from: Size, to: Size): Promise<View> {
     const { scene, camera = {} } = view;

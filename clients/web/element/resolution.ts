@@ -11,11 +11,16 @@ const LONGEST_SIDE = 4096;
 const SHORTEST_SIDE = 16;
 
 /** The size of an element in device pixels, scaled down if need be to fit the budget. */
-export function pictureSize([width, height]: Size, pixelRatio: number, budget: number): Size {
+export function pictureSize(
+    [width, height]: Size,
+    pixelRatio: number,
+    budget: number,
+    maxSize?: number | null,
+): Size {
     const scale = Math.min(
         pixelRatio,
         Math.sqrt(budget / (width * height)),
-        LONGEST_SIDE / Math.max(width, height),
+        Math.min(maxSize ?? Infinity, LONGEST_SIDE) / Math.max(width, height),
     );
     // The small addend keeps a product such as 100 * 1.15 from losing a pixel to rounding.
     const side = (length: number): number =>

@@ -69,11 +69,12 @@ export class Screen {
         this.picture.canvas.width = 1;
         this.poster.hidden = false;
         this.edge.hidden = true;
-        this.hotspots.place(undefined, this.size, (at) => at);
+        this.hotspots.place(undefined, 1, this.size, (at) => at);
     }
 
     /** Warps the picture to `pose`, if one is given, and to the element's shape. */
-    arrange({ camera, hotspots, transparent }: Shown, pose: Pose | undefined, lift: number): void {
+    arrange(shown: Shown, pose: Pose | undefined, lift: number): void {
+        const { camera, transparent } = shown;
         const { canvas } = this.picture;
         const [width, height] = this.size;
         const own = canvas.width / canvas.height;
@@ -89,7 +90,7 @@ export class Screen {
         this.edge.hidden = isPlain || transparent;
         const terms = [across, down, [0, 0, 1, 0], corner].join();
         canvas.style.transform = isPlain ? "" : `matrix3d(${terms})`;
-        this.hotspots.place(hotspots, this.size, ([x, y]) =>
+        this.hotspots.place(shown, from.aspect, this.size, ([x, y]) =>
             warpPoint(matrix, [x * width, y * height]),
         );
     }

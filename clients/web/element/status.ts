@@ -1,5 +1,6 @@
 // What an element says of itself, to the page and to the visitor.
 
+import type { PathcastError } from "../client/error.js";
 import type { Feed } from "./feed.js";
 
 export type State = "idle" | "loading" | "still" | "live" | "busy" | "reconnecting" | "error";
@@ -18,6 +19,15 @@ export function feedState({ session, trouble, shown, isLive }: Feed): State {
         trouble ?? (isAway ? session.state : undefined),
         shown ? "still" : "loading",
     );
+}
+
+/** What the server says of a token is for the page's author, who gets it in the event. */
+export function failureMessage({ code, message }: PathcastError, hasHadToken: boolean): string {
+    if (code === "unauthorized")
+        return hasHadToken
+            ? "Your access to this product has expired."
+            : "This product is private.";
+    return code === "forbidden" && hasHadToken ? "Your access does not include this." : message;
 }
 
 /** Nothing is said while the picture is all that it should be. */

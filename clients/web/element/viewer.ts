@@ -1,9 +1,10 @@
 // The public face of <pathcast-viewer>, as docs/element.md describes it.
 
+import type { Access } from "../client/access.js";
 import { along, DEGREE, targetOf, type Pose } from "../client/camera.js";
 import type { Format, Link, Upload } from "../client/client.js";
 import { PathcastError } from "../client/error.js";
-import { availableOptions } from "../client/product.js";
+import type { TokenSource } from "../client/pass.js";
 import type { AvailableGroup, Product } from "../client/product.js";
 import type { Hit, Options, Patch, View } from "../client/protocol.js";
 import { ATTRIBUTES, PROPERTIES, Reflecting } from "./attributes.js";
@@ -64,7 +65,25 @@ export class PathcastViewer extends Reflecting {
     attributeChangedCallback(name: string, before: string | null, after: string | null): void {
         // Setting a camera or a choice again brings it back; setting the scene again does nothing.
         const isSource = ["server", "scene", "link", "view", "auto-rotate"].includes(name);
-        if (!isSource || before !== after) this.#driver.attributeChanged(name);
+        if (name.startsWith("token")) this.#driver.tokenChanged(before !== after);
+        else if (!isSource || before !== after) this.#driver.attributeChanged(name);
+    }
+
+    get token(): TokenSource {
+        return this.#driver.token ?? this.getAttribute("token");
+    }
+
+    /** It is not copied to the attribute, where whatever records the page would find it. */
+    set token(token: TokenSource) {
+        const before = this.#driver.token;
+        this.#driver.token = token;
+        // A framework makes a new function each render, which is no reason to try again.
+        const areCallbacks = typeof before === "function" && typeof token === "function";
+        this.#driver.tokenChanged(before !== token && !areCallbacks);
+    }
+
+    get access(): Access | null {
+        return this.#driver.visit?.access ?? null;
     }
 
     get state(): State {
@@ -96,7 +115,7 @@ export class PathcastViewer extends Reflecting {
     }
 
     get availableOptions(): AvailableGroup[] {
-        return this.product ? availableOptions(this.product, this.options) : [];
+        return this.#driver.visit?.availableOptions ?? [];
     }
 
     get options(): Options {
@@ -184,6 +203,8 @@ export class PathcastViewer extends Reflecting {
     ): Promise<SurfacePoint | null> {
         const hit = await this.pick(clientX, clientY);
         if (!hit) return null;
+        if (!hit.position || !hit.normal)
+            throw new PathcastError("forbidden", 'this needs a token with the right "positions"');
         const uv = hit.uv ? { u: hit.uv[0], v: hit.uv[1] } : null;
         return { position: vector3D(hit.position), normal: vector3D(hit.normal), uv };
     }

@@ -1,11 +1,13 @@
 // One scene in one element, from when its description has arrived until another takes its place.
 
+import type { Access } from "../client/access.js";
 import type { Client, Description } from "../client/client.js";
 import { optional } from "../client/deferred.js";
 import { changesLook } from "../client/edits.js";
 import { PathcastError } from "../client/error.js";
 import { canonical, difference, merge } from "../client/merge.js";
-import { optionsFault, resolveOptions, type Scene } from "../client/product.js";
+import { availableOptions, isEditable, optionsFault, resolveOptions } from "../client/product.js";
+import type { AvailableGroup, Scene } from "../client/product.js";
 import type { Options, Patch, Size, View } from "../client/protocol.js";
 import { persist } from "../client/retry.js";
 import { LOOKS, type Attributes } from "./attributes.js";
@@ -22,6 +24,7 @@ import { ANGLE, readTerms, type Units } from "./units.js";
 /** What a visit needs from the server before it can begin. */
 export interface Opening {
     client: Client;
+    access: Access;
     scene: Scene;
     /** The `view` attribute, with the scene's name. */
     base: View;
@@ -39,11 +42,29 @@ const RESHAPE_WAIT_MS = 100;
 
 export async function fetchOpening(
     client: Client,
-    { scene, link }: Attributes,
+    attributes: Attributes,
     view: View,
     box: Size,
 ): Promise<Opening> {
+    const asking = optional(client.access());
     const size = pictureSize(box, 1, PIXEL_BUDGETS.gpu);
+    // Few tokens allow less than the element's size, so the first picture does not wait to hear.
+    const opening = await fetchAtSize(client, attributes, view, size).catch(
+        async (cause: unknown) => {
+            const { maxSize } = await asking;
+            if (!maxSize || maxSize >= Math.max(...size)) throw cause;
+            return fetchAtSize(client, attributes, view, pictureSize(size, 1, Infinity, maxSize));
+        },
+    );
+    return { ...opening, access: await asking };
+}
+
+async function fetchAtSize(
+    client: Client,
+    { scene, link }: Attributes,
+    view: View,
+    size: Size,
+): Promise<Omit<Opening, "access">> {
     const linked = link ? await openLink(client, link, size) : undefined;
     const name = linked?.scene ?? (scene || view.scene) ?? (await client.sceneNames())[0] ?? "";
     const base = { ...view, scene: name };
@@ -60,6 +81,7 @@ export class Visit {
     readonly steering: Steering;
     readonly turntable: Turntable;
     scene: Scene;
+    access: Access;
 
     private base: View;
     /** The view as the page's attributes first gave it. */
@@ -78,10 +100,11 @@ export class Visit {
     constructor(
         private readonly element: HTMLElement & Attributes,
         private readonly screen: Screen,
-        { client, scene, base, description, linked }: Opening,
+        { client, access, scene, base, description, linked }: Opening,
         private readonly listener: VisitListener,
     ) {
         this.client = client;
+        this.access = access;
         this.scene = scene;
         this.base = patched(scene.product, {}, base);
         this.linked = linked && patched(scene.product, {}, linked);
@@ -108,6 +131,20 @@ export class Visit {
 
     get options(): Options {
         return resolveOptions(this.scene.product, this.view.options);
+    }
+
+    /** With swatches that an `<img>` can load. */
+    get availableOptions(): AvailableGroup[] {
+        const groups = availableOptions(this.scene.product, this.options);
+        for (const choice of groups.flatMap(({ choices }) => choices))
+            if (choice.swatch?.url)
+                choice.swatch = { ...choice.swatch, url: this.client.withToken(choice.swatch.url) };
+        return groups;
+    }
+
+    /** Equal for as long as the visitor may do the same. */
+    get rights(): string {
+        return canonical({ ...this.access, expiresInMs: 0 });
     }
 
     /** Whether what is on screen is of other choices. A poster is taken to be of the page's own. */
@@ -193,9 +230,12 @@ export class Visit {
 
     gatherHotspots(): void {
         const dots = this.element.disableHotspots ? [] : this.scene.product.hotspots;
-        const slotted = this.screen.hotspots.gather(dots, (cause) =>
-            this.listener.report("attribute", cause),
-        );
+        const { hotspots } = this.screen;
+        const points = hotspots.gather(dots, (cause) => this.listener.report("attribute", cause));
+        const maySend =
+            this.access.role !== "shopper" || isEditable(this.scene.product, "hotspots");
+        const slotted = maySend ? points : {};
+        hotspots.unsent = maySend ? {} : points;
         const changes = Object.entries(difference(this.slotted ?? {}, slotted) ?? {});
         this.slotted = slotted;
         // One at a time, so that a refusal costs only the one at fault.
@@ -275,7 +315,7 @@ export class Visit {
         );
         const { maxPixels } = this.element;
         const budget = maxPixels > 0 ? maxPixels : PIXEL_BUDGETS[this.hasGpu ? "gpu" : "cpu"];
-        return pictureSize(this.screen.size, ratio, budget);
+        return pictureSize(this.screen.size, ratio, budget, this.access.maxSize);
     }
 
     private async stand(asked: View["camera"], signal?: AbortSignal): Promise<Stand> {
@@ -297,12 +337,19 @@ export class Visit {
         }
     }
 
-    /** Takes in a new version of the product. Resolves to whether the view had to change. */
-    private async reread(isRefused = false): Promise<boolean> {
-        const scene = await this.client.scene(this.base.scene ?? "").catch(() => undefined);
+    /** Takes in a new product or token. Resolves to whether the view had to change. */
+    async reread(isRefused = false): Promise<boolean> {
+        const { client, rights } = this;
+        const asking = [client.scene(this.base.scene ?? ""), client.access()] as const;
+        const [scene, access] = await Promise.all(asking).catch(() => []);
         if (!scene || this.isOver) return false;
         const isNew = canonical(scene) !== canonical(this.scene);
         if (isNew) this.scene = scene;
+        this.access = access;
+        if (this.rights !== rights) {
+            this.resize();
+            this.gatherHotspots();
+        }
         const { options } = this.feed.edits.confirmed.view;
         // A stream's view is mended by the server.
         const isVoid = !this.feed.isLive && (isRefused || !!optionsFault(scene.product, options));

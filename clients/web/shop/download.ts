@@ -1,30 +1,31 @@
 // The dialog that saves a finished picture of the current view.
 
-import type { PathcastViewer } from "../element";
 import { ChoiceGroup } from "./choices";
 import { box, button, dialog, whileBusy } from "./dom";
 import { messageOf } from "./notice";
 import { saveAs } from "./save";
+import type { Section } from "./shop";
 
 const FORMATS = [
     { name: "jpeg", label: "JPEG" },
     { name: "png", label: "PNG" },
     { name: "webp", label: "WebP" },
 ];
-const LONGER_SIDES = [
-    { name: "", label: "As shown" },
-    { name: "2048", label: "2048 px" },
-    { name: "4096", label: "4096 px" },
-];
+const LONGER_SIDES = [2048, 4096];
+const saving = dialog("saving");
 
-export function offerDownload(viewer: PathcastViewer): void {
-    const saving = dialog("saving");
+export const download: Section = ({ viewer, access }) => {
+    const allowed = new Set(LONGER_SIDES.map((each) => Math.min(each, access.maxSize ?? each)));
+    const sizes = [
+        { name: "", label: "As shown" },
+        ...[...allowed].map((each) => ({ name: String(each), label: `${each} px` })),
+    ];
     let [format, side] = ["jpeg", ""];
     const formats = new ChoiceGroup("format", "Format", FORMATS, (name) => (format = name));
-    const sides = new ChoiceGroup("side", "Size", LONGER_SIDES, (name) => (side = name));
+    const sides = new ChoiceGroup("side", "Size", sizes, (name) => (side = name));
     formats.show(format);
     sides.show(side);
-    box("saving-choices").append(formats.element, sides.element);
+    box("saving-choices").replaceChildren(formats.element, sides.element);
 
     const save = async (): Promise<void> => {
         const longer = viewer.clientWidth >= viewer.clientHeight ? "width" : "height";
@@ -43,4 +44,5 @@ export function offerDownload(viewer: PathcastViewer): void {
     };
     button("download").onclick = () => saving.showModal();
     button("save").onclick = () => whileBusy(button("save"), save);
-}
+    return () => undefined;
+};

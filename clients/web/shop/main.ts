@@ -1,26 +1,27 @@
 // The shop page. It uses only what any page can: the element and the client library.
 
 import { Client } from "../client";
+import { root, token } from "./arrival";
 import { offerCatalog } from "./catalog";
 import { box, button, make } from "./dom";
-import { offerDownload } from "./download";
+import { download } from "./download";
 import { finish } from "./finish";
 import type { Model } from "./model";
-import { messageOf, notify } from "./notice";
+import { codeOf, messageOf, notify, refusalOf } from "./notice";
 import { options } from "./options";
 import { personalise } from "./personalise";
-import { offerSharing } from "./share";
+import { sharing } from "./share";
 import type { Shop } from "./shop";
 import { stage } from "./stage";
 import { summary } from "./summary";
 import { variants } from "./variants";
 
-const SECTIONS = [summary, stage, options, variants, finish, personalise];
+const SECTIONS = [summary, stage, options, variants, finish, personalise, sharing, download];
 const CARRIED = { scene: "scene", link: "link", saver: "data-saver" };
 
-const client = new Client(new URL(".", location.href));
-const viewer = make("pathcast-viewer", { id: "viewer" });
-let built: { product: string; life: AbortController } | undefined;
+const client = new Client(root, { token });
+const viewer = make("pathcast-viewer", { id: "viewer", token });
+let built: { of: string; life: AbortController } | undefined;
 let updates: (() => void)[] = [];
 
 function enter(state: "waiting" | "product" | "trouble"): void {
@@ -32,7 +33,11 @@ function enter(state: "waiting" | "product" | "trouble"): void {
 function fail(cause: unknown): void {
     built?.life.abort();
     [built, updates] = [undefined, []];
-    box("cause").textContent = messageOf(cause);
+    const refusal = refusalOf(cause);
+    box("trouble-title").textContent = refusal?.title ?? "This product cannot be shown";
+    box("cause").textContent = refusal?.text ?? messageOf(cause);
+    // Only another link can help.
+    box("remedies").hidden = codeOf(cause) === "unauthorized";
     box("cameras").hidden = true;
     enter("trouble");
 }
@@ -48,18 +53,19 @@ const edit: Shop["edit"] = (patch) => {
 
 /** Builds the sections when the product arrives, and again if it changes on the server. */
 async function build(): Promise<void> {
-    const { product } = viewer;
+    const { product, access } = viewer;
     const { scene } = viewer.currentView;
-    if (!product || !scene || built?.product === JSON.stringify(product)) {
+    const of = JSON.stringify([product, access?.rights, access?.maxSize]);
+    if (!product || !access || !scene || built?.of === of) {
         update();
         return;
     }
     built?.life.abort();
-    built = { product: JSON.stringify(product), life: new AbortController() };
+    built = { of, life: new AbortController() };
     const { signal } = built.life;
     const model = (await client.scene(scene)) as Model;
     if (signal.aborted) return;
-    updates = SECTIONS.map((section) => section({ viewer, product, model, signal, edit }));
+    updates = SECTIONS.map((section) => section({ viewer, access, product, model, signal, edit }));
     update();
     enter("product");
     const described = await client.describe({ scene }, [1, 1]).catch(() => undefined);
@@ -78,8 +84,9 @@ for (const [parameter, attribute] of Object.entries(CARRIED)) {
 viewer.addEventListener("options-change", () => void build().catch(fail));
 viewer.addEventListener("load", () => void build().catch(fail));
 viewer.addEventListener("error", ({ detail }) => {
-    if (detail.type === "loadfailure") fail(detail.message);
-    else if (detail.type !== "unreachable") notify(detail.message);
+    const isShutOut = viewer.state === "error" && refusalOf(detail.sourceError);
+    if (detail.type === "loadfailure" || isShutOut) fail(detail.sourceError);
+    else if (detail.type !== "unreachable") notify(detail.sourceError);
     update();
 });
 button("retry").onclick = () => {
@@ -90,7 +97,5 @@ button("retry").onclick = () => {
 
 enter("waiting");
 box("stage").prepend(viewer);
-offerSharing(viewer);
-offerDownload(viewer);
 // If the server is away, the element says so.
 browse().catch(() => undefined);

@@ -34,6 +34,7 @@ export function drawnMaterials(model: Model, variant: string | null): DrawnMater
 
 /** The variant that draws the same materials as no variant does, if there is one. */
 export function defaultVariant({ variants, materials }: Model): string | undefined {
+    if (materials.length === 0) return undefined; // they need the right `inspect`
     return variants.find((name) =>
         materials.every((each) => each.variants.includes(name) === each.variants.includes(null)),
     );

@@ -62,7 +62,8 @@ function drawPlace({ viewer, edit }: Shop, { name, label, path }: Product["perso
 }
 
 export const personalise: Section = (shop) => {
-    const places = shop.product.personalise.map((place) => drawPlace(shop, place));
+    const offered = shop.access.rights.includes("upload:picture") ? shop.product.personalise : [];
+    const places = offered.map((place) => drawPlace(shop, place));
     box("personalise").replaceChildren(...places.map(({ section }) => section));
     return () => places.forEach(({ show }) => show());
 };

@@ -1,16 +1,24 @@
 // The dialog with a short link to the current view.
 
-import type { PathcastViewer } from "../element";
-import { button, dialog, input, whileBusy } from "./dom";
+import { box, button, dialog, input, whileBusy } from "./dom";
 import { notify } from "./notice";
+import type { Section } from "./shop";
 
-export function offerSharing(viewer: PathcastViewer): void {
-    const [sharing, link, copy] = [dialog("sharing"), input("link"), button("copy")];
+const SEEN = "sees your choices, and any picture that you added.";
+const sheet = dialog("sharing");
+
+export const sharing: Section = ({ viewer, access }) => {
+    const [link, copy] = [input("link"), button("copy")];
+    button("share").hidden = !access.rights.includes("links");
+    box("sharing-text").textContent =
+        access.proof === "token"
+            ? `This link does not pass on your access. Anyone who may see this product ${SEEN}`
+            : `Anyone with this link ${SEEN}`;
 
     const share = async (): Promise<void> => {
         link.value = (await viewer.share()).url;
         copy.textContent = "Copy link";
-        sharing.showModal();
+        sheet.showModal();
     };
     button("share").onclick = () => whileBusy(button("share"), share).catch(notify);
 
@@ -30,4 +38,5 @@ export function offerSharing(viewer: PathcastViewer): void {
     // It rejects when the visitor thinks better of it.
     button("send").onclick = () =>
         navigator.share({ title: document.title, url: link.value }).catch(() => undefined);
-}
+    return () => undefined;
+};

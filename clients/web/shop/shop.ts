@@ -1,14 +1,15 @@
 // What the page's sections share.
 
 import { isEditable } from "../client";
-import type { Patch, PathcastViewer, Product, View } from "../element";
+import type { Access, Patch, PathcastViewer, Product, View } from "../element";
 import type { Model } from "./model";
 
 export interface Shop {
     viewer: PathcastViewer;
+    access: Access;
     product: Product;
     model: Model;
-    /** Aborted when the product changes, and the sections are built again. */
+    /** Aborted when the product or the visitor's rights change, and the sections are built again. */
     signal: AbortSignal;
     /** Patches the view and shows that in every section. Tells the visitor if it is refused. */
     edit: (patch: Patch<View>) => void;
@@ -27,5 +28,5 @@ export function shownVariant({ viewer, product }: Shop): string | undefined {
 
 /** Whether to offer the model's own controls. A product's options replace them, unless listed. */
 export function offers(product: Product, field: string): boolean {
-    return product.editable ? isEditable(product, field) : product.options.length === 0;
+    return isEditable(product, field) && (!!product.listed || product.options.length === 0);
 }

@@ -1,7 +1,7 @@
 // Everything that one tab knows of its room, and what its parts may do. Preact only watches it.
 
 import { merge, PathcastError, type Client } from "@pathcast/viewer/client";
-import type { Camera, Frame, Hit, Patch, Point, Scene } from "@pathcast/viewer/client";
+import type { Camera, Frame, Hit, Patch, Point, Right, Scene } from "@pathcast/viewer/client";
 import type { Size, Vec3, View } from "@pathcast/viewer/client";
 import { Room } from "@pathcast/viewer/rooms";
 import type { Answer, Cause, Command, Member, Role, RoomState } from "@pathcast/viewer/rooms";
@@ -80,8 +80,8 @@ export interface Local {
 const RANKS: Role[] = ["viewer", "editor", "owner"];
 const NOTICE_MS = { info: 4000, error: 9000 };
 const NOTICE_LIMIT = 3;
-// Nothing is rendered until the stage has been measured.
-const FIRST_SIZE: Size = [300, 200];
+// Nothing is rendered until the stage has been measured, and the size that one may have is known.
+const FIRST_SIZE: Size = [24, 16];
 const NEWS: Partial<Record<Cause, string>> = {
     restore: "restored an earlier view",
     lock: "approved a snapshot",
@@ -90,6 +90,8 @@ const NEWS: Partial<Record<Cause, string>> = {
 
 export class Studio {
     readonly room: Room;
+    /** Makes its requests as the member. */
+    readonly client: Client;
     readonly navigator = new Navigator(this);
     /** Change it with `set`. */
     local: Local = {
@@ -114,10 +116,7 @@ export class Studio {
     private presenterSeen?: string;
     private modelSeen?: string;
 
-    constructor(
-        readonly client: Client,
-        ticket: Ticket,
-    ) {
+    constructor(client: Client, ticket: Ticket) {
         this.room = new Room(client, ticket, FIRST_SIZE, {
             stream: {
                 regions: true,
@@ -130,6 +129,7 @@ export class Studio {
             onedit: (edit) => this.noteEdit(edit),
             onerror: (error) => this.set({ fault: sentence(error.message) }),
         });
+        this.client = this.room.client;
     }
 
     /** Nothing that reads it is shown before the room is joined. */
@@ -158,7 +158,12 @@ export class Studio {
     }
 
     get thumbnailSize(): Size {
-        return this.room.device?.cpu ? [144, 96] : [480, 320];
+        return this.allowed(this.room.device?.cpu ? [144, 96] : [480, 320]);
+    }
+
+    /** The most pixels that a picture may have on either side. */
+    get longestSide(): number {
+        return this.room.access?.maxSize ?? Infinity;
     }
 
     get me(): Member | undefined {
@@ -183,6 +188,16 @@ export class Studio {
     /** Whether one has this role, or a greater one. */
     is(role: Role): boolean {
         return RANKS.indexOf(this.me?.role ?? "viewer") >= RANKS.indexOf(role);
+    }
+
+    may(right: Right): boolean {
+        return this.room.access?.rights.includes(right) ?? false;
+    }
+
+    /** A size of that shape which is not refused. */
+    allowed([width, height]: Size): Size {
+        const scale = Math.min(1, this.longestSide / Math.max(width, height));
+        return [Math.max(Math.round(width * scale), 1), Math.max(Math.round(height * scale), 1)];
     }
 
     readonly subscribe = (listener: () => void): (() => void) => {

@@ -10,8 +10,9 @@ from urllib.parse import quote
 from .bundles import open_model
 from .http import Http
 from .products import Product
-from .results import Asset, Hit, Hotspot, Link, Picture, Resolved, read_hit, read_hotspots
+from .results import Access, Asset, Hit, Hotspot, Link, Picture, Resolved, read_hit, read_hotspots
 from .session import Session, StreamOptions
+from .tokens import TokenSource
 from .views import Size, View, canonical
 
 File = str | PathLike[str] | bytes
@@ -33,6 +34,7 @@ LONGEST_URL = 8000
 class Client:
     """A Pathcast server. Threads may share one.
 
+    `token` is a token, or a function that is asked for one at first and whenever another is needed.
     `timeout` is the longest silence of the server, in seconds. `patience` is how long to keep
     trying while it is busy, or while a session's connection is lost.
     """
@@ -41,10 +43,11 @@ class Client:
         self,
         server: str = "http://127.0.0.1:8080",
         *,
+        token: TokenSource = None,
         timeout: float | None = 600,
         patience: float = 30,
     ) -> None:
-        self._http = Http(server, timeout, patience)
+        self._http = Http(server, token, timeout, patience)
 
     def __enter__(self) -> Self:
         return self
@@ -55,6 +58,10 @@ class Client:
     def close(self) -> None:
         """Closes idle connections. Sessions stay open."""
         self._http.close()
+
+    def access(self) -> Access:
+        """What this caller may do."""
+        return Access.read(self._http.fetch_json("GET", "v1/access"))
 
     def scenes(self) -> list[str]:
         """The models' names. The first is the default."""
@@ -110,9 +117,15 @@ class Client:
         """A finished picture, as a file's bytes."""
         return self._http.fetch(*self._view_request(f"still.{format}", view, size))
 
-    def still_url(self, view: View, size: Size, format: Format = "jpg") -> str:
-        """Where that picture is. Asks the server nothing."""
-        return self._http.root + _view_path(f"still.{format}", view, size)
+    def still_url(
+        self, view: View, size: Size, format: Format = "jpg", *, token: str | None = None
+    ) -> str:
+        """Where that picture is. Asks the server nothing.
+
+        A URL is for others, so it carries the `token` that is given, and never the client's own.
+        """
+        url = self._http.root + _view_path(f"still.{format}", view, size)
+        return f"{url}&token={quote(token.strip(), safe='')}" if token else url
 
     def resolve(self, view: View, size: Size) -> Resolved:
         """Checks a view, and gives its camera and options. Renders nothing."""

@@ -9,6 +9,7 @@ import urllib3
 
 from .errors import BusyError, PathcastError, UnreachableError, error_from
 from .retries import persist
+from .tokens import Tokens, TokenSource
 from .views import canonical
 
 Body = Mapping[str, Any] | bytes | IO[bytes]
@@ -17,11 +18,14 @@ POOLED_CONNECTIONS = 32
 
 
 class Http:
-    def __init__(self, server: str, timeout: float | None, patience: float) -> None:
+    def __init__(
+        self, server: str, token: TokenSource, timeout: float | None, patience: float
+    ) -> None:
         address = urlsplit(server)
         if address.scheme not in ("http", "https") or not address.hostname:
             raise ValueError(f"a server's address is like http://127.0.0.1:8080, not {server!r}")
         self.root = f"{address.scheme}://{address.netloc}{address.path.rstrip('/')}/"
+        self.tokens = Tokens(token)
         self.timeout = timeout
         self.patience = patience
         # One retry, for a kept connection that the server has closed meanwhile. Every route may be
@@ -37,7 +41,10 @@ class Http:
         self._pool.clear()
 
     def fetch(self, method: str, path: str, body: Body | None = None) -> bytes:
-        return persist(lambda: self._attempt(method, path, body), self.patience, BusyError)
+        def attempt() -> bytes:
+            return self.tokens.use(lambda token: self._attempt(method, path, body, token))
+
+        return persist(attempt, self.patience, BusyError)
 
     def fetch_json(self, method: str, path: str, body: Body | None = None) -> dict[str, Any]:
         reply = _json_object(self.fetch(method, path, body))
@@ -45,8 +52,10 @@ class Http:
             raise PathcastError(f"{self.root}{path} gave no JSON: is this a Pathcast server?")
         return reply
 
-    def _attempt(self, method: str, path: str, body: Body | None) -> bytes:
+    def _attempt(self, method: str, path: str, body: Body | None, token: str | None) -> bytes:
         headers = {} if body is None else {"Content-Type": "application/octet-stream"}
+        if token:
+            headers["Authorization"] = f"Bearer {token}"
         if isinstance(body, Mapping):
             body, headers["Content-Type"] = canonical(body).encode(), "application/json"
         elif body is not None and not isinstance(body, bytes):

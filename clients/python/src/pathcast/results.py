@@ -27,12 +27,16 @@ class Hotspot:
     x: float
     y: float
     visible: bool
-    position: Point
+    position: Point | None
+
+
+def _point(value: list[float] | None) -> Point | None:
+    return (value[0], value[1], value[2]) if value else None
 
 
 def read_hotspots(reply: Mapping[str, Any]) -> dict[str, Hotspot]:
     return {
-        name: Hotspot(spot["x"], spot["y"], spot["visible"], tuple(spot["position"]))
+        name: Hotspot(spot["x"], spot["y"], spot["visible"], _point(spot.get("position")))
         for name, spot in (reply.get("hotspots") or {}).items()
     }
 
@@ -54,14 +58,17 @@ class Resolved:
 
 @dataclass(frozen=True)
 class Hit:
-    """The surface at a point of the picture. A model may leave nodes and materials unnamed."""
+    """The surface at a point of the picture. A model may leave nodes and materials unnamed.
+
+    `position`, `normal` and `uv` are None without the right `positions`.
+    """
 
     node: str | None
     node_index: int
     material: str | None
     material_index: int | None
-    position: Point
-    normal: Point
+    position: Point | None
+    normal: Point | None
     uv: tuple[float, float] | None
 
 
@@ -73,10 +80,29 @@ def read_hit(reply: Mapping[str, Any]) -> Hit | None:
         node_index=hit["nodeIndex"],
         material=hit.get("material"),
         material_index=hit.get("materialIndex"),
-        position=tuple(hit["position"]),
-        normal=tuple(hit["normal"]),
+        position=_point(hit.get("position")),
+        normal=_point(hit.get("normal")),
         uv=tuple(hit["uv"]) if hit.get("uv") else None,
     )
+
+
+@dataclass(frozen=True)
+class Access:
+    """What a caller may do. `expires_in` is in seconds."""
+
+    proof: Literal["token", "member", "local", "none"]
+    role: str
+    scenes: list[str]
+    rights: list[str]
+    max_size: int | None
+    expires_in: float | None
+
+    @classmethod
+    def read(cls, reply: Mapping[str, Any]) -> Self:
+        left_ms = reply["expiresInMs"]
+        names = ("proof", "role", "scenes", "rights", "maxSize")
+        proof, role, scenes, rights, max_size = (reply[name] for name in names)
+        return cls(proof, role, scenes, rights, max_size, left_ms and left_ms / 1000)
 
 
 @dataclass(frozen=True)

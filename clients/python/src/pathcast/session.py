@@ -1,6 +1,8 @@
 """One live view on a server."""
 
 import json
+import math
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import deepcopy
@@ -21,6 +23,7 @@ T = TypeVar("T")
 Reply = dict[str, Any]
 
 ANSWERS = ("opened", "applied", "picked", "error")
+RENEWAL_ID = "token"
 MESSAGE_TOO_BIG = 1009
 
 
@@ -142,6 +145,9 @@ class Session:
         return persist(attempt, self._http.patience, UnreachableError, BusyError)
 
     def _connect(self) -> None:
+        self._http.tokens.use(self._open)
+
+    def _open(self, token: str | None) -> None:
         url = "ws" + self._http.root.removeprefix("http") + "v1/stream"
         try:
             # The server's window bounds the queue. A full one would hold up pings.
@@ -155,8 +161,16 @@ class Session:
             raise UnreachableError(f"cannot reach {url}: {cause}") from cause
         self._ids = count(1)
         self._frame: Frame | None = None
-        opened = self._ask(type="open", view=self._view, size=self._size, stream=self._stream)
+        self._token, self._is_in = token, False
+        setup = {"view": self._view, "size": self._size, "stream": self._stream}
+        opened = self._ask(type="open", **setup, **({"token": token} if token else {}))
+        self._is_in = True
         self.device = opened["device"]["name"]
+
+    def _renew(self) -> None:
+        if self._is_in and (token := self._http.tokens.current()) and token != self._token:
+            self._token = token
+            self._send(type="token", id=RENEWAL_ID, token=token)
 
     def _hang_up(self) -> None:
         if self._socket is not None:
@@ -164,8 +178,18 @@ class Session:
             self._socket = None
 
     def _ask(self, **request: object) -> Reply:
+        while (reply := self._ask_once(request)).get("code") == "limit" and "retryAfterMs" in reply:
+            time.sleep(reply["retryAfterMs"] / 1000)  # too many requests a second
+        if reply["type"] != "error":
+            return reply
+        if request["type"] == "open":
+            self._hang_up()
+        raise error_from(reply)
+
+    def _ask_once(self, request: dict[str, object]) -> Reply:
         number = next(self._ids)
         try:
+            self._renew()
             self._send(id=number, **request)
             while (reply := self._receive(self._http.timeout)) is None or reply["id"] != number:
                 pass
@@ -173,11 +197,7 @@ class Session:
             # The request may yet be carried out. A new connection starts from what is certain.
             self._hang_up()
             raise
-        if reply["type"] != "error":
-            return reply
-        if request["type"] == "open":
-            self._hang_up()
-        raise error_from(reply)
+        return reply
 
     def _send(self, **message: object) -> None:
         assert self._socket
@@ -185,11 +205,24 @@ class Session:
         with suppress(ConnectionClosed):
             self._socket.send(canonical(message))
 
+    def _listen(self, timeout: float | None) -> str | bytes:
+        """The next message. A long wait is broken off to renew the token."""
+        assert self._socket
+        deadline = time.monotonic() + (math.inf if timeout is None else timeout)
+        while True:
+            self._renew()
+            due_s = self._http.tokens.seconds_until_due() if self._is_in else math.inf
+            wait_s = max(min(deadline - time.monotonic(), due_s), 0)
+            try:
+                return self._socket.recv(wait_s if math.isfinite(wait_s) else None)
+            except TimeoutError:
+                if time.monotonic() >= deadline:
+                    raise
+
     def _receive(self, timeout: float | None) -> Reply | None:
         """Takes in one message, and returns it if it answers a request."""
-        assert self._socket
         try:
-            message = self._socket.recv(timeout)
+            message = self._listen(timeout)
         except TimeoutError:
             raise TimeoutError(f"{self._http.root} was silent for {timeout} s") from None
         except ConnectionClosed as cause:
@@ -202,6 +235,10 @@ class Session:
             self._send(type="ack", frame=self._frame.frame)
             return None
         reply: Reply = json.loads(message)
+        if "access" in reply:
+            self._http.tokens.note(self._token, reply["access"]["expiresInMs"])
+        if reply.get("code") == "unauthorized" and self._is_in and self._token:
+            self._lapse(reply)
         if reply["type"] in ("opened", "applied", "changed"):
             self._revision: int = reply["revision"]
             self.resolved = Resolved.read(reply)
@@ -210,6 +247,14 @@ class Session:
         if reply["type"] == "error" and reply["id"] is None:
             raise error_from(reply)
         return reply if reply["type"] in ANSWERS else None
+
+    def _lapse(self, failure: Reply) -> None:
+        if failure["id"] == RENEWAL_ID:
+            return  # the token before it is still good
+        self._hang_up()
+        if self._http.tokens.refuse(self._token):
+            raise UnreachableError(failure["message"])  # which resumes, with a new token
+        raise error_from(failure)
 
 
 def _snapshot(view: View) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 // The geometry of placing a light about a model.
 
-import type { Camera, Hit, Vec3, View } from "../../client";
+import type { Camera, Vec3, View } from "../../client";
 import { along, angleNear, DEGREE } from "../../client/camera";
+import type { Spot } from "./controls/tool";
 import type { Fields } from "../../client/protocol";
 import type { Extent } from "./model";
 
@@ -53,7 +54,7 @@ export function positionOf({ around, up, distance }: Bearing, target: Vec3): Vec
 }
 
 /** Where a light's reflection in the surface reaches the camera. */
-export function mirrored(hit: Hit, camera: Camera, distance: number): Vec3 {
+export function mirrored(hit: Spot, camera: Camera, distance: number): Vec3 {
     const isFlat = camera.projection === "orthographic";
     const sight = towards(camera.position, isFlat ? camera.target : hit.position);
     const reflected = along(sight, hit.normal, -2 * dot(sight, hit.normal));

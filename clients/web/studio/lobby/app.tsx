@@ -40,5 +40,5 @@ export function App({ client }: { client: Client }): ReactElement {
     const seats = recall("seats") ?? [];
     if (!link) return <Start client={client} seats={seats} enter={enter} />;
     const own = seats.filter(({ id }) => id === link.id);
-    return <Door key={visits} link={link} seats={own} enter={enter} />;
+    return <Door key={visits} client={client} link={link} seats={own} enter={enter} />;
 }

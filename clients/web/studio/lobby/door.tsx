@@ -1,12 +1,15 @@
+import type { Client } from "@pathcast/viewer/client";
 import type { Ticket } from "@pathcast/viewer/rooms";
 import { useState, type ReactElement } from "preact/compat";
 
 import { recall, type Seat } from "../memory";
 import { Button } from "../widgets/button";
 import { NameField } from "../widgets/dialog";
+import { useAccess } from "./access";
 import { Card } from "./card";
 
 interface Props {
+    client: Client;
     link: Ticket;
     /** This browser's, in that room. */
     seats: Seat[];
@@ -14,13 +17,17 @@ interface Props {
 }
 
 /** Asks who is coming in. */
-export function Door({ link, seats, enter }: Props): ReactElement {
+export function Door({ client, link, seats, enter }: Props): ReactElement | null {
     const [name, setName] = useState(seats.length > 0 ? "" : (recall("name") ?? ""));
     const submit = (event: Event): void => {
         event.preventDefault();
         enter({ id: link.id, key: link.key, name: name.trim() });
     };
-    if (!link.key && seats.length === 0)
+    const { access, fault } = useAccess(client);
+    const mayJoin =
+        !!link.key || (!!access && (link.id in access.rooms || access.rights.includes("manage")));
+    if (!mayJoin && seats.length === 0 && !access && !fault) return null;
+    if (!mayJoin && seats.length === 0)
         return (
             <Card title="This link is not an invitation">
                 <p className="muted">
@@ -36,7 +43,7 @@ export function Door({ link, seats, enter }: Props): ReactElement {
                     Continue as {name}
                 </Button>
             ))}
-            {link.key && (
+            {mayJoin && (
                 <form className="stack" onSubmit={submit}>
                     <NameField
                         label={seats[0] ? "Or join anew with this link, as" : "Your name"}

@@ -1,11 +1,13 @@
-import { PathcastError, type Client } from "@pathcast/viewer/client";
+import { PathcastError, type Access, type Client } from "@pathcast/viewer/client";
 import { makeRoom, type Ticket } from "@pathcast/viewer/rooms";
 import { useEffect, useState, type ReactElement } from "preact/compat";
 
+import { shutOut } from "../../shop/arrival";
 import { recall, type Seat } from "../memory";
 import { Button } from "../widgets/button";
 import { NameField } from "../widgets/dialog";
 import { sentence } from "../words";
+import { useAccess } from "./access";
 import { Card } from "./card";
 
 interface Props {
@@ -16,8 +18,7 @@ interface Props {
 
 const DEFAULT_NAME = "Untitled room";
 
-/** Makes a room, or returns to one. */
-export function Start({ client, seats, enter }: Props): ReactElement {
+function Maker({ client, enter }: Omit<Props, "seats">): ReactElement {
     const [name, setName] = useState(recall("name") ?? "");
     const [roomName, setRoomName] = useState("");
     const [scenes, setScenes] = useState<string[]>([]);
@@ -25,11 +26,15 @@ export function Start({ client, seats, enter }: Props): ReactElement {
     const [fault, setFault] = useState("");
     const [isBusy, setBusy] = useState(false);
     const fail = (cause: unknown): void => {
-        setFault(sentence(PathcastError.from(cause).message));
+        const { code, message } = PathcastError.from(cause);
+        setFault(
+            code === "unauthorized"
+                ? Object.values(shutOut("This studio")).join(". ")
+                : sentence(message),
+        );
         setBusy(false);
     };
     useEffect(() => {
-        document.title = "Pathcast Studio";
         client.sceneNames().then(setScenes, fail);
     }, [client]);
     const submit = (event: Event): void => {
@@ -39,7 +44,7 @@ export function Start({ client, seats, enter }: Props): ReactElement {
         makeRoom(client, room).then(({ id, key }) => enter({ id, key, name: name.trim() }), fail);
     };
     return (
-        <Card title="Make a room">
+        <>
             <p className="muted">
                 Everyone with a link sees the same model, and changes it together.
             </p>
@@ -71,6 +76,52 @@ export function Start({ client, seats, enter }: Props): ReactElement {
                     {isBusy ? "Loading the model…" : "Make the room"}
                 </Button>
             </form>
+        </>
+    );
+}
+
+/** Why no room can be made here, if none can. */
+function refusalOf({
+    proof,
+    rights,
+    features,
+}: Access): { title: string; text: string } | undefined {
+    if (rights.includes("rooms")) return undefined;
+    if (!features.rooms)
+        return {
+            title: "Rooms are switched off",
+            text: "This server has been started without them.",
+        };
+    if (proof === "none") return shutOut("This studio");
+    return {
+        title: "You cannot make rooms",
+        text: "Your access does not include it. An invitation still lets you into its room.",
+    };
+}
+
+/** Makes a room, or returns to one. */
+export function Start({ client, seats, enter }: Props): ReactElement | null {
+    const { access, fault } = useAccess(client);
+    useEffect(() => {
+        document.title = "Pathcast Studio";
+    }, []);
+    if (!access && !fault) return null;
+    const refusal = access && refusalOf(access);
+    const unvisited = Object.entries(access?.rooms ?? {}).filter(
+        ([id]) => !seats.some((seat) => seat.id === id),
+    );
+    return (
+        <Card title={refusal?.title ?? "Make a room"}>
+            {refusal ? (
+                <p className="muted">{refusal.text}</p>
+            ) : (
+                <Maker client={client} enter={enter} />
+            )}
+            {unvisited.map(([id, role]) => (
+                <a key={id} href={`#room=${encodeURIComponent(id)}`}>
+                    Join the room {id} as {role}
+                </a>
+            ))}
             {seats.length > 0 && (
                 <nav className="seats" aria-label="Your rooms">
                     <h2>Your rooms</h2>

@@ -4,6 +4,7 @@ import type { Client, PathcastError } from "@pathcast/viewer/client";
 import type { Ticket } from "@pathcast/viewer/rooms";
 import { useEffect, useLayoutEffect, useState, type ReactElement } from "preact/compat";
 
+import { shutOut } from "../../shop/arrival";
 import { StudioContext, useStudio, useWatch } from "../context";
 import { forgetSeat, keepSeat } from "../memory";
 import { Shell } from "../shell/shell";
@@ -41,12 +42,13 @@ function Farewell({
     }, [loss, member, ticket]);
     const isReplaced = ending.code === "replaced";
     const other = isReplaced ? "The room is open elsewhere" : "The room cannot be opened";
+    const refusal = ending.code === "unauthorized" ? shutOut("This room") : undefined;
     return (
-        <Card title={loss ?? other}>
+        <Card title={refusal?.title ?? loss ?? other}>
             <p className="muted" role="alert">
-                {sentence(ending.message)}
+                {refusal?.text ?? sentence(ending.message)}
             </p>
-            {!loss && (
+            {!loss && !refusal && (
                 <Button kind="primary" onClick={() => enter({ ...ticket, member })}>
                     {isReplaced ? "Use it here" : "Try again"}
                 </Button>

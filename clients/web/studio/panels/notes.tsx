@@ -15,6 +15,8 @@ import { Save } from "../widgets/save";
 import { Thumbnail } from "../widgets/still";
 import { timeOf } from "../words";
 
+const REPORT_SIDE = 960;
+
 /** A view but for its camera. Only a note's has its product written out and its assets pinned. */
 async function lookOf({ client, room }: Studio, view: View): Promise<View> {
     const { shown } = await client.describe(view, room.size);
@@ -93,6 +95,7 @@ function NewNote(): ReactElement {
     const draft = useWatch((s) => s.local.draft);
     const text = useWatch((s) => s.local.draftText);
     const isPinning = useWatch((s) => s.local.tool?.id === "note");
+    const mayPin = useWatch((s) => s.may("positions"));
     const post = async (text: string): Promise<void> => {
         const { view, ...place } = draft ?? draftAt(studio);
         if (await studio.ask({ type: "note", text, ...place, view: difference(studio.view, view) }))
@@ -111,13 +114,15 @@ function NewNote(): ReactElement {
                     Unpin
                 </Button>
             ) : (
-                <Button
-                    icon="aim"
-                    pressed={isPinning}
-                    onClick={() => toggle(studio, noteTool(studio))}
-                >
-                    Pin to the model
-                </Button>
+                mayPin && (
+                    <Button
+                        icon="aim"
+                        pressed={isPinning}
+                        onClick={() => toggle(studio, noteTool(studio))}
+                    >
+                        Pin to the model
+                    </Button>
+                )
             )}
         </Writer>
     );
@@ -231,13 +236,13 @@ function Item({ id, note, number }: { id: string; note: Note; number: number }):
 }
 
 export function Notes(): ReactElement {
-    const { room, state } = useStudio();
+    const { room, state, longestSide } = useStudio();
     const notes = Object.entries(useWatch((s) => s.state.notes));
     const items = notes
         .map(([id, note], index) => ({ id, note, number: index + 1 }))
         .sort((a, b) => +a.note.resolved - +b.note.resolved || b.number - a.number);
     // On a CPU, each picture of the usual size would take minutes.
-    const side = (): number | undefined => (room.device?.cpu ? Math.max(...room.size) : undefined);
+    const side = (): number => room.device?.cpu ? Math.max(...room.size) : Math.min(REPORT_SIDE, longestSide);
     const exporter = notes.length > 0 && (
         <Save
             name={`${state.name} - notes.html`}

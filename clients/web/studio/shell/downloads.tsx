@@ -9,7 +9,8 @@ import { Dialog } from "../widgets/dialog";
 import { Segments } from "../widgets/layout";
 import { Save } from "../widgets/save";
 
-const SIDES = [640, 1920, 3840, 7680].map((side) => [side, `${side} px`] as const);
+const SIDES = [640, 1920, 3840, 7680];
+const NO_RIGHT = "Your access to this room does not include it";
 const EXR_PIXEL_LIMIT = 2 ** 23;
 const SHAPES = [
     [0, "As shown"],
@@ -34,9 +35,12 @@ export function Downloads({ snapshot, onClose }: Props): ReactElement {
     const studio = useStudio();
     const { client, room } = studio;
     const snapshots = useWatch((s) => s.state.snapshots);
-    const handlesFiles = useWatch((s) => s.state.you.handlesFiles);
+    const mayExport = useWatch((s) => s.may("export"));
+    const hasLayers = useWatch((s) => s.may("depth"));
+    const allowed = (length: number): number => Math.min(length, studio.longestSide);
+    const sides = [...new Set(SIDES.map(allowed))].map((each) => [each, `${each} px`] as const);
     const [source, setSource] = useState(snapshot ?? studio.state.locked ?? "");
-    const [side, setSide] = useState(room.device?.cpu ? 640 : 3840);
+    const [side, setSide] = useState(allowed(room.device?.cpu ? 640 : 3840));
     const [shape, setShape] = useState<number>(0);
     const [isCutOut, setCutOut] = useState(false);
     const aspect = shape || room.size[0] / room.size[1];
@@ -61,16 +65,16 @@ export function Downloads({ snapshot, onClose }: Props): ReactElement {
         [
             "exr",
             "Layers",
-            `Linear EXR, ${exrSize.join(" × ")}: beauty, raw, albedo, normal, depth, samples`,
-            picture("exr"),
+            hasLayers
+                ? `Linear EXR, ${exrSize.join(" × ")}: beauty, raw, albedo, normal, depth, samples`
+                : NO_RIGHT,
+            hasLayers ? picture("exr") : undefined,
         ],
         [
             "glb",
             "Model",
-            handlesFiles
-                ? "glTF binary, with the edits applied"
-                : "Only for editors, in a room that was made on the server’s own machine",
-            handlesFiles ? (signal: AbortSignal) => room.exportModel(view(), signal) : undefined,
+            mayExport ? "glTF binary, with the edits applied" : NO_RIGHT,
+            mayExport ? (signal: AbortSignal) => room.exportModel(view(), signal) : undefined,
         ],
         ["json", "View", "JSON, for the command line and the API", json],
     ] as const;
@@ -88,7 +92,7 @@ export function Downloads({ snapshot, onClose }: Props): ReactElement {
                     </option>
                 ))}
             </select>
-            <Segments label="Longer side" value={side} choices={SIDES} onChange={setSide} />
+            <Segments label="Longer side" value={side} choices={sides} onChange={setSide} />
             <Segments label="Shape" value={shape} choices={SHAPES} onChange={setShape} />
             <label className="row">
                 <input type="checkbox" checked={isCutOut} onChange={() => setCutOut(!isCutOut)} />

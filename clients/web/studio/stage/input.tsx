@@ -33,7 +33,9 @@ async function click(studio: Studio, at: Point): Promise<void> {
     const hit = await studio.attempt(studio.room.pick(at));
     if (hit === undefined || tool !== studio.local.tool) return;
     // A finger has no hover, so this is how it points.
-    studio.room.point({ pointer: hit?.position ?? null });
+    const [width, height] = studio.room.size;
+    const onScreen = hit && studio.navigator.isFollowing ? toCentre(at, width / height) : null;
+    studio.room.point({ pointer: hit?.position ?? onScreen });
     if (!tool) studio.select(selectionOf(hit, studio.local.scene as Model | undefined));
     else if (!tool.stays) studio.hold();
     tool?.onclick?.(hit, at);
@@ -52,7 +54,7 @@ class Pointing {
         this.at = at;
         if (everyone.every(({ following }) => following))
             this.studio.room.point({ pointer: toCentre(at, aspect) });
-        else void this.pick();
+        else if (this.studio.may("positions")) void this.pick();
     }
 
     leave(): void {

@@ -22,9 +22,10 @@ function useResolution(box: Size | undefined): void {
         (s) => s.room.device && PIXEL_BUDGETS[s.room.device.cpu ? "cpu" : "gpu"],
     );
     const share = useWatch((s) => s.local.resolution);
+    const longestSide = useWatch((s) => s.longestSide);
     useEffect(() => {
         if (!box || !budget) return;
-        const size = pictureSize(box, devicePixelRatio * share, budget * share ** 2);
+        const size = pictureSize(box, devicePixelRatio * share, budget * share ** 2, longestSide);
         const resize = (): void => {
             // The stream starts paused, so that nothing is rendered at a size that nobody wants.
             const start = (): void => room.setStream({ paused: document.hidden });
@@ -32,7 +33,7 @@ function useResolution(box: Size | undefined): void {
         };
         const timer = setTimeout(resize, room.frame ? RESIZE_DELAY_MS : 0);
         return () => clearTimeout(timer);
-    }, [room, box?.join(), budget, share]);
+    }, [room, box?.join(), budget, share, longestSide]);
 }
 
 function Picture(): ReactElement {

@@ -13,17 +13,20 @@ const TOOLS = [
 export function Toolbar(): ReactElement {
     const studio = useStudio();
     const held = useWatch((s) => s.local.tool?.id);
+    const mayPin = useWatch((s) => s.may("positions"));
     return (
         <div className="toolbar" role="group" aria-label="Tools">
-            {TOOLS.map(({ icon, label, make }) => (
-                <IconButton
-                    key={icon}
-                    icon={icon}
-                    label={label}
-                    pressed={held === make(studio).id}
-                    onClick={() => toggle(studio, make(studio))}
-                />
-            ))}
+            {TOOLS.filter(({ make }) => make !== noteTool || mayPin).map(
+                ({ icon, label, make }) => (
+                    <IconButton
+                        key={icon}
+                        icon={icon}
+                        label={label}
+                        pressed={held === make(studio).id}
+                        onClick={() => toggle(studio, make(studio))}
+                    />
+                ),
+            )}
             <IconButton
                 icon="frame"
                 label="Frame the model"

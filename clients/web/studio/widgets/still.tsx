@@ -1,7 +1,7 @@
 // Finished pictures of views, such as thumbnails.
 
-import { PathcastError, type Client, type Size, type View } from "@pathcast/viewer/client";
-import { useEffect, useRef, useState, type ReactElement } from "preact/compat";
+import { PathcastError, type Size, type View } from "@pathcast/viewer/client";
+import { useEffect, useRef, useState, type ReactElement, type RefObject } from "preact/compat";
 
 import { persist } from "../../client/retry";
 import { useStudio } from "../context";
@@ -14,11 +14,6 @@ const KEPT_LIMIT = 200;
 
 const kept = new Map<string, Blob>();
 const lanes: Promise<unknown>[] = Array.from({ length: LANES }, () => Promise.resolve());
-
-function fetchStill(client: Client, view: View, size: Size, signal: AbortSignal): Promise<Blob> {
-    const attempt = (): Promise<Blob> => client.still(view, size, "webp", signal);
-    return persist(attempt, signal, () => undefined);
-}
 
 function inTurn<T>(work: () => Promise<T>): Promise<T> {
     const result = (lanes.shift() ?? Promise.resolve()).then(work);
@@ -33,15 +28,21 @@ export interface Fetched {
     fault?: string;
 }
 
-/** Without a view it fetches nothing. An urgent one does not wait behind thumbnails. */
-export function useStill(view: View | undefined, size: Size, isUrgent = false): Fetched {
-    const { client } = useStudio();
-    const key = view && client.stillUrl(view, size);
+type Fetch = (signal: AbortSignal) => Promise<Blob>;
+
+/** Fetches again for each new `key`, and nothing without one. */
+function usePicture(key: string | undefined, fetch: Fetch, isUrgent: boolean): Fetched {
     const [result, setResult] = useState<{ key?: string; url?: string; fault?: string }>({});
     useEffect(() => {
-        if (!view || !key) return;
+        if (!key) return;
         const fetching = new AbortController();
-        const work = (): Promise<Blob> => fetchStill(client, view, size, fetching.signal);
+        const { signal } = fetching;
+        const work = (): Promise<Blob> =>
+            persist(
+                () => fetch(signal),
+                signal,
+                () => undefined,
+            );
         const known = kept.get(key);
         (known ? Promise.resolve(known) : isUrgent ? work() : inTurn(work)).then(
             (file) => {
@@ -50,7 +51,7 @@ export function useStill(view: View | undefined, size: Size, isUrgent = false): 
                 setResult({ key, url: URL.createObjectURL(file) });
             },
             (cause: unknown) => {
-                if (fetching.signal.aborted) return;
+                if (signal.aborted) return;
                 setResult({ key, fault: sentence(PathcastError.from(cause).message) });
             },
         );
@@ -60,9 +61,16 @@ export function useStill(view: View | undefined, size: Size, isUrgent = false): 
     return { ...result, isCurrent: !!key && result.key === key };
 }
 
-/** It is rendered only once it has been scrolled into sight. */
-export function Thumbnail({ view, size }: { view: View; size: Size }): ReactElement {
-    const ref = useRef<HTMLSpanElement>(null);
+/** Without a view it fetches nothing. An urgent one does not wait behind thumbnails. */
+export function useStill(view: View | undefined, size: Size, isUrgent = false): Fetched {
+    const { client } = useStudio();
+    const fetch: Fetch = (signal) => client.still(view ?? {}, size, "webp", signal);
+    return usePicture(view && client.stillUrl(view, size), fetch, isUrgent);
+}
+
+/** Whether the element has been scrolled into sight yet. */
+function useSighting<T extends Element>(): [RefObject<T>, boolean] {
+    const ref = useRef<T>(null);
     const [isSeen, setSeen] = useState(false);
     useEffect(() => {
         const watcher = new IntersectionObserver((entries) => {
@@ -71,6 +79,22 @@ export function Thumbnail({ view, size }: { view: View; size: Size }): ReactElem
         if (ref.current) watcher.observe(ref.current);
         return () => watcher.disconnect();
     }, []);
+    return [ref, isSeen];
+}
+
+/** An `<img>` could prove the member only with its secret in the address. */
+export function Swatch({ url }: { url: string }): ReactElement {
+    const { client } = useStudio();
+    const [ref, isSeen] = useSighting<HTMLImageElement>();
+    const isOwn = url.startsWith(`${client.root}v1/`);
+    const fetch: Fetch = (signal) => client.fetch(url.slice(client.root.length), { signal });
+    const fetched = usePicture(isOwn && isSeen ? url : undefined, fetch, false);
+    return <img ref={ref} src={isOwn ? fetched.url : url} alt="" loading="lazy" />;
+}
+
+/** It is rendered only once it has been scrolled into sight. */
+export function Thumbnail({ view, size }: { view: View; size: Size }): ReactElement {
+    const [ref, isSeen] = useSighting<HTMLSpanElement>();
     const { url, fault } = useStill(isSeen ? view : undefined, size);
     return (
         <span

@@ -4,24 +4,28 @@ import type { Hit } from "../../../client";
 import { useStudio, useWatch } from "../../context";
 import { Button } from "../../widgets/button";
 
+export type Spot = Required<Pick<Hit, "position" | "normal">>;
+
 interface Props {
     id: string;
     /** Shown over the picture. */
     hint: string;
     disabled: boolean;
     /** Read the view from the studio: it may have changed since the button was pressed. */
-    onhit: (hit: Hit) => void;
+    onhit: (spot: Spot) => void;
     children: string;
 }
 
-/** Takes the next click on the model. */
-export function PickButton({ id, hint, disabled, onhit, children }: Props): ReactElement {
+/** Takes the next click on the model. It is left out for a member who is not told where that is. */
+export function PickButton({ id, hint, disabled, onhit, children }: Props): ReactElement | null {
     const studio = useStudio();
     const isHeld = useWatch(({ local }) => local.tool?.id === id);
+    const mayPick = useWatch((s) => s.may("positions"));
+    if (!mayPick) return null;
     const onclick = (hit: Hit | null): void => {
-        if (hit) {
+        if (hit?.position && hit.normal) {
             studio.hold();
-            onhit(hit);
+            onhit({ position: hit.position, normal: hit.normal });
         } else {
             studio.notify("There is nothing there. Choose a point on the model.");
         }

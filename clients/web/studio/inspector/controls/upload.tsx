@@ -4,6 +4,7 @@ import { IconButton } from "../../widgets/button";
 import { useDesk } from "../desk";
 import { intakeOf } from "../files/intake";
 import type { Kind, Parcel } from "../files/sort";
+import { mayAdd } from "../files/uploads";
 
 interface Props {
     kind: Kind;
@@ -14,7 +15,7 @@ interface Props {
 /** It is left out for a member who could never use it. */
 export function UploadButton({ kind, label, act }: Props): ReactElement | null {
     const { studio, canEdit } = useDesk();
-    if (kind !== "images" && !studio.state.you.handlesFiles) return null;
+    if (!mayAdd(studio, kind)) return null;
     const choose = (): void => intakeOf(studio).choose(kind, act);
     return <IconButton icon="upload" label={label} disabled={!canEdit} onClick={choose} />;
 }

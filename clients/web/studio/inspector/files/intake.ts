@@ -9,11 +9,26 @@ import { patchAt, recordAt, type Path } from "../paths";
 import { slotFor, withImage } from "../textures";
 import { choose } from "./gather";
 import { EXTENSIONS, refusal, sortFiles, type Kind, type Parcel } from "./sort";
-import { Uploads } from "./uploads";
+import { mayAdd, mayName, Uploads } from "./uploads";
 import type { Entry } from "./zip";
 
-export const NO_FILES =
-    "Models, HDRIs and LUTs can be uploaded only in a room made on the server's own machine.";
+const NOUNS: Record<Kind, string> = {
+    scenes: "models",
+    environments: "HDRIs",
+    images: "pictures",
+    luts: "LUTs",
+};
+
+/** Why some of these kinds of file cannot be uploaded, if they cannot. */
+export function uploadRefusal(studio: Studio, kinds: Kind[]): string | undefined {
+    if (!studio.room.access?.features.uploads) return "Uploads are switched off on this server.";
+    const barred = [...new Set(kinds)].filter((kind) => !mayAdd(studio, kind));
+    if (barred.length === 0) return undefined;
+    const nouns = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(
+        barred.map((kind) => NOUNS[kind]),
+    );
+    return `Your access to this room does not include uploading ${nouns}.`;
+}
 
 /** Starts afresh with a model, keeping the environment and the display. Undo brings all back. */
 export function openModel(studio: Studio, scene: string): void {
@@ -98,7 +113,7 @@ class Intake {
         const key = keysOf(materials)[indexOf(materials, studio.local.selection.material)];
         const slot = parcel.kind === "images" ? slotFor(parcel.name) : undefined;
         if (key !== undefined && slot) return this.fill(parcel, ["materials", key], slot);
-        if (parcel.kind === "images" && !studio.state.you.handlesFiles) {
+        if (!mayName(studio, parcel.kind)) {
             studio.notify("Select a material first, or drop the picture on one of its maps.");
             return;
         }
@@ -119,8 +134,11 @@ class Intake {
             const entries = await files;
             if (studio.refusal) throw refusal(studio.refusal);
             const parcels = await sortFiles(entries);
-            if (!studio.state.you.handlesFiles && parcels.some(({ kind }) => kind !== "images"))
-                throw refusal(NO_FILES);
+            const barred = uploadRefusal(
+                studio,
+                parcels.map(({ kind }) => kind),
+            );
+            if (barred) throw refusal(barred);
             return parcels;
         };
         return (await studio.attempt(sorting())) ?? [];

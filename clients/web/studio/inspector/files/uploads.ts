@@ -6,7 +6,7 @@ import type { Studio } from "../../studio";
 import { sentence } from "../../words";
 import { freshName } from "../paths";
 import { fetchAssets } from "../stock";
-import { sizeOf, type Parcel } from "./sort";
+import { sizeOf, type Kind, type Parcel } from "./sort";
 import { zip } from "./zip";
 
 export interface Upload {
@@ -27,6 +27,23 @@ interface Sending {
     headers: Record<string, string>;
     signal: AbortSignal;
     onsent: (fraction: number) => void;
+}
+
+const RIGHTS = {
+    scenes: "upload:scene",
+    environments: "upload:environment",
+    images: "upload:image",
+    luts: "upload:lut",
+} as const;
+
+/** Whether one may store such a file under a name that others see. */
+export function mayName(studio: Studio, kind: Kind): boolean {
+    return studio.may(RIGHTS[kind]);
+}
+
+/** A picture may also go as a visitor's. */
+export function mayAdd(studio: Studio, kind: Kind): boolean {
+    return mayName(studio, kind) || (kind === "images" && studio.may("upload:picture"));
 }
 
 /** Not `fetch`, which tells nothing of an upload's progress. */
@@ -97,7 +114,7 @@ export class Uploads {
         note: (change: Partial<Upload>) => void,
         signal: AbortSignal,
     ): Promise<string> {
-        const { client, room, state } = this.studio;
+        const { client } = this.studio;
         const { kind, entries } = parcel;
         const onread = (bytes: number): void => {
             signal.throwIfAborted();
@@ -111,18 +128,18 @@ export class Uploads {
                     ? { stage: "Sending", fraction }
                     : { stage: "Loading", fraction: undefined },
             );
-        const sending = { headers: room.headers, signal, onsent };
-        if (kind === "images" && !state.you.handlesFiles) {
-            const url = `${client.root}v1/uploads`;
-            return (await send<{ image: string }>(body, { ...sending, method: "POST", url })).image;
-        }
+        const request = <T>(method: string, path: string): Promise<T> =>
+            client.authorized((headers) =>
+                send<T>(body, { method, url: client.root + path, headers, signal, onsent }),
+            );
+        if (kind === "images" && !mayName(this.studio, kind))
+            return (await request<{ image: string }>("POST", "v1/uploads")).image;
         const listed = (await fetchAssets(client, signal))[kind];
         const taken = listed.filter(
             (name) => kind === "scenes" || !this.sent.has(`${kind}/${name}`),
         );
         const name = replaces ?? freshName(parcel.name, taken);
-        const url = `${client.root}v1/${kind}/${encodeURIComponent(name)}`;
-        await send(body, { ...sending, method: "PUT", url });
+        await request("PUT", `v1/${kind}/${encodeURIComponent(name)}`);
         this.sent.add(`${kind}/${name}`);
         return name;
     }

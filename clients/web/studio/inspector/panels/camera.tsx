@@ -2,7 +2,6 @@
 
 import type { ReactElement } from "preact/compat";
 
-import type { Hit } from "../../../client";
 import { along, DEGREE } from "../../../client/camera";
 import { useWatch } from "../../context";
 import { Button } from "../../widgets/button";
@@ -10,7 +9,7 @@ import { NameControl } from "../controls/choice";
 import { Control, Controls, Group } from "../controls/control";
 import { Fold } from "../controls/row";
 import type { Setting } from "../controls/setting";
-import { PickButton } from "../controls/tool";
+import { PickButton, type Spot } from "../controls/tool";
 import { UploadButton } from "../controls/upload";
 import { settingAt, useDesk } from "../desk";
 import { bearingOf, dot, positionOf, towards } from "../lighting";
@@ -108,7 +107,7 @@ function Lens(): ReactElement {
     const projection = settingAt(desk, ["camera", "projection"], { auto: named?.projection });
     const fov = settingAt<number>(desk, ["camera", "fov"], { auto: named?.fov });
     const focus = settingAt(desk, ["camera", "focusDistance"], { auto: distance });
-    const focusOn = ({ position }: Hit): void => {
+    const focusOn = ({ position }: Spot): void => {
         const { camera, seen } = studio;
         if (!camera) return;
         const ahead = dot(

@@ -2,6 +2,7 @@
 
 import type { ReactElement } from "preact/compat";
 
+import { useWatch } from "../../context";
 import { Button } from "../../widgets/button";
 import { wordsOf } from "../controls/choice";
 import { Controls, Group } from "../controls/control";
@@ -10,6 +11,7 @@ import { settingAt, useDesk } from "../desk";
 import { recordAt } from "../paths";
 import { choicesOf } from "../schema";
 
+const GEOMETRY = ["normal", "depth"];
 const MEANINGS: Partial<Record<string, string>> = {
     beauty: "The finished picture. Other channels show on your screen alone.",
     albedo: "The surfaces' colours, without light.",
@@ -20,8 +22,9 @@ const MEANINGS: Partial<Record<string, string>> = {
 };
 
 function Channels(): ReactElement {
+    const hasDepth = useWatch((s) => s.may("depth"));
     const setting = settingAt<string>(useDesk(), ["display", "channel"], { isPrivate: true });
-    const { field, value, set, reset } = setting;
+    const { field, value, disabled, set, reset } = setting;
     const shared = settingAt(useDesk(), ["display", "channel"], { isPrivate: false });
     return (
         <Fold title="Channel" isOpen>
@@ -30,6 +33,7 @@ function Channels(): ReactElement {
                     <Button
                         key={channel}
                         pressed={channel === value}
+                        disabled={disabled || (!hasDepth && GEOMETRY.includes(channel))}
                         onClick={() => (channel === shared.value ? reset() : set(channel))}
                     >
                         {text}

@@ -2,7 +2,7 @@
 
 import type { ReactElement } from "preact/compat";
 
-import type { Color, Hit, Vec3, View } from "../../../client";
+import type { Color, Vec3, View } from "../../../client";
 import type { Fields } from "../../../client/protocol";
 import { hexColor } from "../../../shop/color";
 import { useWatch } from "../../context";
@@ -10,7 +10,7 @@ import { Button } from "../../widgets/button";
 import { Control } from "../controls/control";
 import { Fold } from "../controls/row";
 import type { Setting } from "../controls/setting";
-import { PickButton } from "../controls/tool";
+import { PickButton, type Spot } from "../controls/tool";
 import { settingAt, useDesk, type Desk } from "../desk";
 import {
     bearingOf,
@@ -147,9 +147,9 @@ export function LampEditor({ lamp, lamps }: { lamp: Lamp; lamps: Lamp[] }): Reac
         reset: () => undefined,
     });
     const now = (): Lamp => lampsOf(desk, studio.view).find((each) => each.key === key) ?? lamp;
-    const aimAt = ({ position }: Hit): void =>
+    const aimAt = ({ position }: Spot): void =>
         edit({ position: now().values.position, target: tidy(position, extent.radius) });
-    const highlight = (hit: Hit): void => {
+    const highlight = (hit: Spot): void => {
         if (!studio.camera) return;
         const position = mirrored(hit, studio.camera, now().bearing.distance);
         edit({ position, target: tidy(hit.position, extent.radius) });

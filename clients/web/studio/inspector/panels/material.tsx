@@ -157,7 +157,7 @@ function Editor({ keys, material }: { keys: string[]; material: number }): React
 }
 
 export function MaterialPanel(): ReactElement {
-    const { model, selection, recent, variant } = useDesk();
+    const { studio, model, selection, recent, variant } = useDesk();
     const keys = useMemo(() => keysOf(model.materials), [model]);
     const largest = useMemo(() => {
         const areas = model.materials.map((each) => (isInUse(each, variant) ? each.area : -1));
@@ -168,7 +168,14 @@ export function MaterialPanel(): ReactElement {
     const worn = materialsOf(model, indexOf(model.nodes, selection.node), variant);
     const selected = worn.includes(chosen) ? chosen : (worn[0] ?? chosen);
     const material = selected < 0 ? largest : selected;
-    if (material < 0) return <Empty icon="material">This model has no materials.</Empty>;
+    if (material < 0)
+        return (
+            <Empty icon="material">
+                {studio.may("inspect")
+                    ? "This model has no materials."
+                    : "Your access to this room does not include the model’s materials."}
+            </Empty>
+        );
     return (
         <Editor
             key={[model.name, material, selection.node].join()}

@@ -5,24 +5,28 @@ import type { ReactElement } from "preact/compat";
 import { availableOptions, type AvailableGroup } from "../../../client";
 import { Button } from "../../widgets/button";
 import { Section } from "../../widgets/layout";
+import { Swatch } from "../../widgets/still";
 import { counted } from "../../words";
 import { namesOf, Select } from "../controls/choice";
 import { Control } from "../controls/control";
 import { Fold, Reset } from "../controls/row";
 import { settingAt, useDesk } from "../desk";
 import { choose } from "../files/gather";
-import { intakeOf, NO_FILES, openModel } from "../files/intake";
-import { EXTENSIONS, MODEL_SIDE_EXTENSIONS } from "../files/sort";
+import { intakeOf, openModel, uploadRefusal } from "../files/intake";
+import { EXTENSIONS, MODEL_SIDE_EXTENSIONS, type Kind } from "../files/sort";
+import { mayName } from "../files/uploads";
 import type { Entry } from "../files/zip";
 import { indexOf } from "../model";
 import { shortened } from "../numbers";
 
 function Files(): ReactElement {
     const { studio, canEdit } = useDesk();
-    if (!studio.state.you.handlesFiles)
+    const kinds = Object.keys(EXTENSIONS) as Kind[];
+    const refusal = uploadRefusal(studio, kinds);
+    if (!kinds.some((kind) => mayName(studio, kind)))
         return (
             <p className="muted small" hidden={!canEdit}>
-                {NO_FILES}
+                {refusal}
             </p>
         );
     const take = (files: Entry[]): void => void intakeOf(studio).take(files);
@@ -30,7 +34,7 @@ function Files(): ReactElement {
     return (
         <fieldset className="in-well" disabled={!canEdit}>
             <p className="muted">
-                Drop in a model or a new version of it, an HDRI, a texture or a LUT.
+                Drop in a model or a new version of it, an HDRI, a texture or a LUT. {refusal}
             </p>
             <div className="in-actions">
                 <Button icon="upload" onClick={() => choose(known, take)}>
@@ -71,11 +75,7 @@ function OptionGroup({ group }: { group: AvailableGroup }): ReactElement {
                         disabled={setting.disabled || !available}
                         onClick={() => setting.set(name)}
                     >
-                        {swatch?.url ? (
-                            <img src={swatch.url} alt="" loading="lazy" />
-                        ) : swatch ? undefined : (
-                            label
-                        )}
+                        {swatch?.url ? <Swatch url={swatch.url} /> : swatch ? undefined : label}
                     </Button>
                 ))}
             </div>
