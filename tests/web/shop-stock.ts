@@ -1,5 +1,6 @@
 // A server whose models are two flat panels, which cost the CPU little.
 
+import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -115,27 +116,34 @@ export class Stock {
     private constructor(
         private readonly folder: string,
         public server: Server,
+        private readonly options: string[],
     ) {}
 
-    static async start(): Promise<Stock> {
+    static async start(options: string[] = []): Promise<Stock> {
         const folder = mkdtempSync(join(tmpdir(), "pathcast-shop-"));
         const files = { door: MODEL, [Stock.PLAIN]: MODEL, wrecked: {} };
         mkdirSync(join(folder, "stock"));
         for (const [name, model] of Object.entries(files))
             writeFileSync(join(folder, "stock", `${name}.gltf`), JSON.stringify(model));
         writeFileSync(join(folder, "stock/door.json"), JSON.stringify(DOOR));
-        return new Stock(folder, await Stock.serve(folder));
+        return new Stock(folder, await Stock.serve(folder, options), options);
     }
 
-    private static serve(folder: string, port?: string): Promise<Server> {
+    private static serve(folder: string, options: string[], port?: string): Promise<Server> {
         return Server.start(
-            [`${folder}/stock`, "--data", `${folder}/data`, "--samples", "2"],
+            [`${folder}/stock`, "--data", `${folder}/data`, "--samples", "2", ...options],
             port,
         );
     }
 
     url(query = ""): string {
         return this.server.url.href + query;
+    }
+
+    /** What `pathcast token` prints. */
+    keys(...options: string[]): string {
+        const command = ["token", "--data", `${this.folder}/data`, ...options];
+        return execFileSync(process.env.PATHCAST ?? "", command, { encoding: "utf8" }).trim();
     }
 
     write(name: string, content: object): void {
@@ -149,7 +157,7 @@ export class Stock {
     }
 
     async resume(): Promise<void> {
-        this.server = await Stock.serve(this.folder, this.server.url.port);
+        this.server = await Stock.serve(this.folder, this.options, this.server.url.port);
     }
 
     async stop(): Promise<void> {

@@ -5,8 +5,15 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 
 export class Site {
+    /** Its back end's answer at /token. Without one, the visitor is not signed in. */
+    mint?: () => string;
+
     private readonly pages: string[] = [];
     private readonly server = createServer((request, response) => {
+        if (request.url === "/token") {
+            response.writeHead(this.mint ? 200 : 401).end(this.mint?.());
+            return;
+        }
         const page = this.pages[Number(request.url?.slice(1))];
         response.writeHead(page ? 200 : 404, { "Content-Type": "text/html" }).end(page);
     });

@@ -10,6 +10,7 @@ import { join } from "node:path";
 import { test, type TestContext } from "node:test";
 import { promisify } from "node:util";
 
+import type { PathcastViewer } from "../../clients/web/element";
 import { freePort } from "./browsers-driver";
 import { dataPath } from "./server";
 import { LIME_PNG } from "./shop-stock";
@@ -17,7 +18,7 @@ import { Shopper } from "./shop-visitor";
 import { launch, until } from "./visitor";
 
 const MODEL = dataPath("models/products/GlamVelvetSofa.glb");
-const SERVERS = /deploy\/quickstart|http\.server/;
+const SERVERS = /deploy\/quickstart|python3/;
 const SMALL = { viewport: { width: 352, height: 640 } };
 
 class Reader {
@@ -34,6 +35,7 @@ class Reader {
             "deploy/quickstart",
             `exec "$PATHCAST" serve "$@" --listen 127.0.0.1:${serverPort} --samples 2 --data data`,
         );
+        this.addCommand("build/pathcast", `exec "$PATHCAST" "$@" --data data`);
         this.addCommand(
             "bin/curl",
             `case "$4" in https://*/GlamVelvetSofa.glb) exec cp "${MODEL ?? ""}" "$3";; esac\n` +
@@ -54,14 +56,22 @@ class Reader {
                 await this.run(code);
                 continue;
             }
-            const [, verb, path = ""] = /(Save as|Add to the end of) `(.+)`:$/.exec(lead) ?? [];
+            const verbs = /(Save as|Add to the end of|Change the tag in) `(.+)`(?: to)?:$/;
+            const [, verb, name = ""] = verbs.exec(lead) ?? [];
             assert.ok(verb, `no file is named in: ${lead}`);
-            writeFileSync(join(this.folder, path), code, { flag: verb === "Save as" ? "w" : "a" });
+            const path = join(this.folder, name);
+            if (verb === "Change the tag in")
+                writeFileSync(path, readFileSync(path, "utf8").replace(/<pathcast-viewer .*/, code));
+            else writeFileSync(path, code, { flag: verb === "Save as" ? "w" : "a" });
         }
     }
 
+    async stopServers(): Promise<void> {
+        await Promise.all(this.running.splice(0).map((stop) => stop()));
+    }
+
     async leave(): Promise<void> {
-        await Promise.all(this.running.map((stop) => stop()));
+        await this.stopServers();
         rmSync(this.folder, { recursive: true, maxRetries: 10 });
     }
 
@@ -97,7 +107,7 @@ async function followTutorial(t: TestContext): Promise<void> {
     const browser = await launch();
     t.after(() => browser.close());
     t.after(() => reader.leave());
-    assert.equal(reader.stepCount, 6);
+    assert.equal(reader.stepCount, 7);
 
     await reader.follow(1);
     await reader.follow(2);
@@ -133,6 +143,16 @@ async function followTutorial(t: TestContext): Promise<void> {
 
     await reader.follow(6);
     assert.equal(readFileSync(join(reader.folder, "basket.jpg")).readUInt16BE(), 0xffd8);
+
+    await Promise.all([page.goto("about:blank"), friend.page.goto("about:blank")]);
+    await reader.stopServers();
+    await reader.follow(7);
+    assert.equal((await fetch(`http://127.0.0.1:${serverPort}/v1/scenes/GlamVelvetSofa`)).status, 401);
+    await page.goto(link);
+    await page.getByText("PK-BR: €1470").waitFor();
+    assert.ok((await shopper.coverage("green")) > 0.001);
+    const access = await page.locator("pathcast-viewer").evaluate((it: PathcastViewer) => it.access);
+    assert.deepEqual([access?.proof, access?.rights], ["token", ["links", "upload:picture"]]);
 }
 
 await test("the tutorial's code runs as written", { skip: !MODEL }, followTutorial);
