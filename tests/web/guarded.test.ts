@@ -122,7 +122,10 @@ await test("a guest needs only the invitation, and is offered what the room allo
 
     const material = await guest.open("Material");
     const choosing = guest.page.waitForEvent("filechooser");
-    await material.getByRole("button", { name: /^Upload/ }).first().tap();
+    await material
+        .getByRole("button", { name: /^Upload/ })
+        .first()
+        .tap();
     await (await choosing).setFiles(LIME_PNG);
     await host.open("History");
     await host.sees(/private-/);
@@ -171,9 +174,13 @@ await test("an element on a shop's site outlives its tokens and their key", asyn
     await page.getByRole("button", { name: "Try again" }).click();
     await visitor.touch();
     await until("the poster", () => page.locator("#viewer img").evaluate(isLoaded));
-    const pins = await page.locator("#viewer .pin:not([inert])").evaluateAll((all) =>
-        all.map((pin) => pin.getBoundingClientRect()).map((at) => [at.x + at.width / 2, at.y + at.height / 2]),
-    );
+    const pins = await page
+        .locator("#viewer .pin:not([inert])")
+        .evaluateAll((all) =>
+            all
+                .map((pin) => pin.getBoundingClientRect())
+                .map((at) => [at.x + at.width / 2, at.y + at.height / 2]),
+        );
     assert.equal(pins.length, 2, "the product's dot, and the page's own at the same point");
     assertNear(pins[0] ?? [], pins[1] ?? [], 1.5);
     const hit = await page.evaluate(() => viewer.pick(180, 135));
@@ -192,7 +199,10 @@ await test("an element on a shop's site outlives its tokens and their key", asyn
     await page.evaluate(() => viewer.patch({ options: { paint: "blue" } }));
     await shopper.sees("blue");
     assert.deepEqual(visitor.sockets, { opened: 1, closed: 0 });
-    assert.deepEqual((await visitor.heard("error")).map(({ code }) => code), ["unauthorized"]);
+    assert.deepEqual(
+        (await visitor.heard("error")).map(({ code }) => code),
+        ["unauthorized"],
+    );
 
     site.mint = undefined;
     stock.keys("--retire", stock.keys("--rotate", "--list").split("\n")[1] ?? "");

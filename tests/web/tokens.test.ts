@@ -40,7 +40,7 @@ async function connect(t: TestContext, source: TokenSource, opened: object | nul
     const errors: string[] = [];
     const pass = new Pass(source);
     const dial = () => {
-        sockets.push(socket = new ScriptedSocket());
+        sockets.push((socket = new ScriptedSocket()));
         queueMicrotask(() => socket.onopen?.());
         return socket;
     };
@@ -166,6 +166,15 @@ await test("a callback that fails is tried less and less often, and opens no soc
     assert.equal(sockets.length, 0);
     shop.answer = () => "back";
     assert.equal(summary(await wait(61_000))[0], "open back");
+});
+
+await test("a session that the operator closes does not come back", async (t) => {
+    const { session, wait, reply, sockets } = await connect(t, "token");
+    reply("error", null, { code: "forbidden", message: "the operator has closed this session" });
+    sockets[0]?.onclose?.({ code: 1008 });
+    await wait(10_000);
+    assert.deepEqual([session.state, sockets.length], ["closed", 1]);
+    await assert.rejects(session.finished(), /the operator/);
 });
 
 await test("a drag keeps within the server's requests a second", async (t) => {

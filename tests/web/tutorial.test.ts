@@ -61,7 +61,10 @@ class Reader {
             assert.ok(verb, `no file is named in: ${lead}`);
             const path = join(this.folder, name);
             if (verb === "Change the tag in")
-                writeFileSync(path, readFileSync(path, "utf8").replace(/<pathcast-viewer .*/, code));
+                writeFileSync(
+                    path,
+                    readFileSync(path, "utf8").replace(/<pathcast-viewer .*/, code),
+                );
             else writeFileSync(path, code, { flag: verb === "Save as" ? "w" : "a" });
         }
     }
@@ -147,11 +150,16 @@ async function followTutorial(t: TestContext): Promise<void> {
     await Promise.all([page.goto("about:blank"), friend.page.goto("about:blank")]);
     await reader.stopServers();
     await reader.follow(7);
-    assert.equal((await fetch(`http://127.0.0.1:${serverPort}/v1/scenes/GlamVelvetSofa`)).status, 401);
+    assert.equal(
+        (await fetch(`http://127.0.0.1:${serverPort}/v1/scenes/GlamVelvetSofa`)).status,
+        401,
+    );
     await page.goto(link);
     await page.getByText("PK-BR: €1470").waitFor();
     assert.ok((await shopper.coverage("green")) > 0.001);
-    const access = await page.locator("pathcast-viewer").evaluate((it: PathcastViewer) => it.access);
+    const access = await page
+        .locator("pathcast-viewer")
+        .evaluate((it: PathcastViewer) => it.access);
     assert.deepEqual([access?.proof, access?.rights], ["token", ["links", "upload:picture"]]);
 }
 

@@ -11,7 +11,7 @@ export interface Socket {
     binaryType: string;
     onopen: (() => void) | null;
     onmessage: ((event: { data: string | ArrayBuffer }) => void) | null;
-    onclose: (() => void) | null;
+    onclose: ((event?: { code: number }) => void) | null;
     onerror: (() => void) | null;
     send(text: string): void;
     close(): void;
@@ -30,7 +30,7 @@ export interface LineListener {
     /** A text message, parsed. */
     heard(message: object): void;
     received(frame: Frame): void;
-    /** The server does not take the token, and there is no other to try. */
+    /** The server has sent the client away, or does not take the last token there is to try. */
     shutOut(error: PathcastError): void;
     /** The socket closed or was given up, and another will be tried. */
     lost(isForToken: boolean): void;
@@ -40,6 +40,7 @@ export interface LineListener {
 const HANDSHAKE_LIMIT_MS = 10_000;
 // A timer that is set for the renewal itself would come late after the device has slept.
 const TOKEN_CHECK_MS = 1000;
+const CLOSED_BY_POLICY = 1008;
 export const RENEWAL_ID = "token";
 
 export class Line {
@@ -132,7 +133,7 @@ export class Line {
         if (!waiting) act();
         waiting?.then(
             () => turn === this.turn && act(),
-            (error: PathcastError) => turn === this.turn && this.redial(error.retryAfterMs),
+            (cause: unknown) => turn === this.turn && this.redial(PathcastError.from(cause).retryAfterMs),
         );
     }
 
@@ -152,11 +153,16 @@ export class Line {
             this.watchToken();
             this.listener.connected();
         };
+        let last: Heard = {};
         socket.onmessage = ({ data }) => {
-            if (typeof data === "string") this.hear(JSON.parse(data) as Heard);
+            if (typeof data === "string") this.hear((last = JSON.parse(data) as Heard));
             else this.listener.received(parseFrame(data));
         };
-        socket.onclose = socket.onerror = () => this.redial();
+        socket.onerror = () => this.redial();
+        socket.onclose = (event) => {
+            if (event?.code !== CLOSED_BY_POLICY || !last.code) this.redial();
+            else this.listener.shutOut(PathcastError.of(last as Failure));
+        };
     }
 
     private watchToken(): void {

@@ -149,7 +149,8 @@ export class Session {
     /** Sends the edits that the server lacks, if it is time to. */
     flush(): void {
         if (!this.line.isOpen) return;
-        if (this.gapTimer === undefined && this.unanswered < UNANSWERED_LIMIT) this.sendEdits(this.line.requestsPerSecond);
+        if (this.gapTimer === undefined && this.unanswered < UNANSWERED_LIMIT)
+            this.sendEdits(this.line.requestsPerSecond);
         if (this.unanswered > 0 && this.stage === undefined)
             this.silenceTimer ??= setTimeout(() => this.line.redial(), SILENCE_LIMIT_MS);
     }
@@ -202,7 +203,10 @@ export class Session {
         const unsent = this.edits.after(this.edits.sentId).slice(0, most);
         if (unsent.length === 0) return;
         const leastMs = this.stream.background ? BACKGROUND_GAP_MS : SHORTEST_GAP_MS;
-        const gapMs = Math.max(editGapMs(this.unanswered, leastMs), this.line.spanMs(unsent.length));
+        const gapMs = Math.max(
+            editGapMs(this.unanswered, leastMs),
+            this.line.spanMs(unsent.length),
+        );
         for (const { id, change } of unsent) {
             this.edits.sentId = id;
             this.unanswered++;

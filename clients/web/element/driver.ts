@@ -18,7 +18,7 @@ import { Screen } from "./screen.js";
 import { failureMessage, feedState, messageFor, waitingState, type State } from "./status.js";
 import { tokenSourceOf } from "./tokens.js";
 import { readObject } from "./units.js";
-import { fetchOpening, Visit, type Opening } from "./visit.js";
+import { fetchOpening, rightsOf, Visit, type Opening } from "./visit.js";
 
 // The side of a model that a picture shows lies about this share of its radius before its centre.
 const SURFACE_LIFT = 0.3;
@@ -332,10 +332,10 @@ export class Driver {
 
     private optionsNews(): EventDetails["options-change"] | undefined {
         if (!this.visit) return undefined;
-        const { scene, options, rights } = this.visit;
+        const { scene, options, access } = this.visit;
         const isNewProduct = [
             this.isNews("product", scene.product),
-            this.isNews("rights", rights),
+            this.isNews("rights", rightsOf(access)),
         ].includes(true);
         if (!this.isNews("options", JSON.stringify(options)) && !isNewProduct) return undefined;
         const choices = this.visit.availableOptions.flatMap(({ name, choices }) =>

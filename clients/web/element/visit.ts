@@ -40,6 +40,11 @@ export interface VisitListener extends Pick<FeedListener, "show" | "updated" | "
 const SPIN: Units = { ...ANGLE, "%": Math.PI / 3200 };
 const RESHAPE_WAIT_MS = 100;
 
+/** Equal for as long as the visitor may do the same. */
+export function rightsOf(access: Access): string {
+    return canonical({ ...access, expiresInMs: 0 });
+}
+
 export async function fetchOpening(
     client: Client,
     attributes: Attributes,
@@ -140,11 +145,6 @@ export class Visit {
             if (choice.swatch?.url)
                 choice.swatch = { ...choice.swatch, url: this.client.withToken(choice.swatch.url) };
         return groups;
-    }
-
-    /** Equal for as long as the visitor may do the same. */
-    get rights(): string {
-        return canonical({ ...this.access, expiresInMs: 0 });
     }
 
     /** Whether what is on screen is of other choices. A poster is taken to be of the page's own. */
@@ -339,14 +339,16 @@ export class Visit {
 
     /** Takes in a new product or token. Resolves to whether the view had to change. */
     async reread(isRefused = false): Promise<boolean> {
-        const { client, rights } = this;
+        const { client } = this;
         const asking = [client.scene(this.base.scene ?? ""), client.access()] as const;
-        const [scene, access] = await Promise.all(asking).catch(() => []);
-        if (!scene || this.isOver) return false;
+        const answers = await Promise.all(asking).catch(() => undefined);
+        if (!answers || this.isOver) return false;
+        const [scene, access] = answers;
         const isNew = canonical(scene) !== canonical(this.scene);
         if (isNew) this.scene = scene;
+        const hasNewRights = rightsOf(access) !== rightsOf(this.access);
         this.access = access;
-        if (this.rights !== rights) {
+        if (hasNewRights) {
             this.resize();
             this.gatherHotspots();
         }

@@ -242,7 +242,8 @@ export function Notes(): ReactElement {
         .map(([id, note], index) => ({ id, note, number: index + 1 }))
         .sort((a, b) => +a.note.resolved - +b.note.resolved || b.number - a.number);
     // On a CPU, each picture of the usual size would take minutes.
-    const side = (): number => room.device?.cpu ? Math.max(...room.size) : Math.min(REPORT_SIDE, longestSide);
+    const side = (): number =>
+        room.device?.cpu ? Math.max(...room.size) : Math.min(REPORT_SIDE, longestSide);
     const exporter = notes.length > 0 && (
         <Save
             name={`${state.name} - notes.html`}

@@ -216,7 +216,13 @@ export function Outliner(): ReactElement {
                 <div role="none" style={{ height: rows.length * ROW_PIXELS }}>
                     {inSight.map(row)}
                 </div>
-                {rows.length === 0 && <Empty icon="search">{desk.studio.may("inspect") ? "No part has such a name." : "Your access to this room does not include the model’s parts."}</Empty>}
+                {rows.length === 0 && (
+                    <Empty icon="search">
+                        {desk.studio.may("inspect")
+                            ? "No part has such a name."
+                            : "Your access to this room does not include the model’s parts."}
+                    </Empty>
+                )}
             </div>
         </>
     );
