@@ -15,21 +15,22 @@ OPENED, FRAME, APPLIED = STEPS[0]["message"], STEPS[1]["frame"], STEPS[3]["messa
 
 
 @pytest.fixture(scope="module")
-def data(tmp_path_factory):
-    return tmp_path_factory.mktemp("guarded")
-
-
-@pytest.fixture(scope="module")
-def address(binary, sail, data):
+def guarded(binary, sail, tmp_path_factory):
+    data = tmp_path_factory.mktemp("guarded")
     with Server(binary, sail, "--samples", 1, "--data", data, "--require-tokens") as server:
-        yield f"http://127.0.0.1:{server.port}"
+        yield server
 
 
 @pytest.fixture(scope="module")
-def keys(binary, data, address):
+def address(guarded):
+    return f"http://127.0.0.1:{guarded.port}"
+
+
+@pytest.fixture(scope="module")
+def keys(binary, guarded):
     """Gives what `pathcast token` prints, newline and all."""
     return lambda *options: subprocess.check_output(
-        [binary, "token", "--data", data, *options], text=True
+        [binary, "token", "--keys", guarded.keys.name, *options], text=True
     )
 
 

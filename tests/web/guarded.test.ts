@@ -46,7 +46,7 @@ function isLoaded(image: HTMLImageElement): boolean {
 }
 
 await test("a link opens the shop on a phone, and nothing passes its token on", async (t) => {
-    const token = mint({ scenes: ["door", Stock.PLAIN], maxSize: 100 });
+    const token = mint({ scenes: ["door", Stock.PLAIN], maxSize: 128 });
     const shopper = await Shopper.arrive(t, browser, PHONE, `${ROOT}#token=${token}`);
     const { page, visitor } = shopper;
     const tap = (name: string) => page.getByRole("button", { name, exact: true }).tap();
@@ -55,19 +55,20 @@ await test("a link opens the shop on a phone, and nothing passes its token on", 
     await until("the swatch", () => page.locator(".swatch img").evaluate(isLoaded));
     assert.equal(await page.getByLabel("Your logo").count(), 0);
 
+    await page.evaluate(() => (viewer.maxPixels = 40_000));
     await visitor.stroke([150, 200, 170, 200]);
     await page.getByRole("radio", { name: "Blue" }).tap();
     await shopper.sees("blue");
     await until("a frame", () => visitor.frames.some(({ final }) => final));
-    assert.equal(Math.max(...visitor.frames.map(({ width }) => width)), 100);
+    assert.equal(Math.max(...visitor.frames.map(({ width }) => width)), 128);
     await visitor.photograph("guarded-shop");
 
     await tap("Download");
     await page.getByRole("radio", { name: "PNG" }).tap();
-    await page.getByRole("radio", { name: "100 px" }).tap();
+    await page.getByRole("radio", { name: "128 px" }).tap();
     await visitor.photograph("guarded-download");
     const [file] = await Promise.all([page.waitForEvent("download"), tap("Save picture")]);
-    assert.equal(readFileSync(await file.path()).readUInt32BE(16), 100);
+    assert.equal(readFileSync(await file.path()).readUInt32BE(16), 128);
 
     await tap("Share");
     await page.getByText("does not pass on your access").waitFor();
@@ -79,7 +80,7 @@ await test("a link opens the shop on a phone, and nothing passes its token on", 
     await tap("All products");
     await until("thumbnails", async () => (await page.locator("#cards [finished]").count()) === 2);
     await page.locator("#cards a").last().tap();
-    await page.getByRole("radio", { name: "Original" }).waitFor();
+    await page.getByRole("radio", { name: "Red", checked: true }).waitFor();
     await shopper.sees("red");
     assert.ok(await page.locator("#finish").isHidden());
     await visitor.photograph("guarded-plain");

@@ -110,11 +110,12 @@ export function pan(pose: Pose, right: number, down: number): Pose {
 
 /** Where a point is in a picture of that shape, from 0 to 1 from its top left, unless behind it. */
 export function project(camera: Camera, aspect: number, point: Vec3): Point | undefined {
-    const unit = (vector: Vec3): Vec3 => along(ORIGIN, vector, 1 / Math.hypot(...vector));
-    const back = unit(along(camera.position, camera.target, -1));
-    const right = unit(cross(camera.up ?? [0, 1, 0], back));
-    const offset = along(point, camera.position, -1);
     const pose = poseOf(camera);
+    const offset = along(point, camera.position, -1);
+    const sight = along(camera.position, camera.target, -1);
+    const back = along(ORIGIN, sight, 1 / pose.radius);
+    const side = camera.up ? cross(camera.up, back) : axesOf(pose).right;
+    const right = along(ORIGIN, side, 1 / Math.hypot(...side));
     const depth = -dot(offset, back);
     const height = heightOf(
         camera.projection === "orthographic" ? pose : { ...pose, radius: depth },

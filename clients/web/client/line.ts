@@ -133,7 +133,8 @@ export class Line {
         if (!waiting) act();
         waiting?.then(
             () => turn === this.turn && act(),
-            (cause: unknown) => turn === this.turn && this.redial(PathcastError.from(cause).retryAfterMs),
+            (cause: unknown) =>
+                turn === this.turn && this.redial(PathcastError.from(cause).retryAfterMs),
         );
     }
 

@@ -9,7 +9,8 @@ export interface Material {
     roughness: number;
     /** The variants under which it is drawn; null stands for no variant. */
     variants: (string | null)[];
-    area: number;
+    /** It needs the right `inspect`. */
+    area?: number;
 }
 
 export interface Model extends Scene {
@@ -29,12 +30,11 @@ export function drawnMaterials(model: Model, variant: string | null): DrawnMater
     return model.materials
         .map((material, index) => ({ ...material, key: `#${index}` }))
         .filter(({ variants }) => variants.includes(variant))
-        .sort((a, b) => varies(b) - varies(a) || b.area - a.area);
+        .sort((a, b) => varies(b) - varies(a) || (b.area ?? 0) - (a.area ?? 0));
 }
 
 /** The variant that draws the same materials as no variant does, if there is one. */
 export function defaultVariant({ variants, materials }: Model): string | undefined {
-    if (materials.length === 0) return undefined; // they need the right `inspect`
     return variants.find((name) =>
         materials.every((each) => each.variants.includes(name) === each.variants.includes(null)),
     );
