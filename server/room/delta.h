@@ -19,3 +19,6 @@ cJSON *json_copy(const cJSON *object, struct error *err);
 
 // As json_object_at, for each key of the trail.
 cJSON *json_object_along(cJSON *root, const struct trail *trail, struct error *err);
+
+// As cJSON_Compare, but exact, and quick for objects whose keys are in one order.
+bool json_is_same(const cJSON *a, const cJSON *b);

@@ -108,7 +108,7 @@ bool edit_has_changed(const struct change *change)
 
 static bool put_if_different(struct change *change, const char *key, const cJSON *value)
 {
-    return cJSON_Compare(json_member(change_peek(change, RECORD_ASIDE, 0), key), value, true)
+    return json_is_same(json_member(change_peek(change, RECORD_ASIDE, 0), key), value)
            || json_put_copy(change_open(change, RECORD_ASIDE, 0), key, value, change->err);
 }
 

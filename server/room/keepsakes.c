@@ -45,7 +45,7 @@ cJSON *keepsake_thaw(const struct change *change, const cJSON *keepsake)
         offer_patch(&offer, NULL, asked, fitting_for(change, keepsake).terms, &effect, change->err)
             ? freeze(change, &offer, PIN_NAME)
             : NULL;
-    bool is_same = cJSON_Compare(again, view, true);
+    bool is_same = json_is_same(again, view);
     cJSON_Delete(again);
     offer_destroy(&offer);
     return pins_apply(change->room, is_same ? asked : view, PIN_LOOSEN, change->err);
