@@ -234,16 +234,29 @@ bool fit_salvage(struct offer *next, const cJSON *document, cJSON *aside,
     return ok;
 }
 
+// The entries of a map are set aside in the order of their names, and then none needs a search.
+// *sorted is a parent whose keys have all come so.
+static bool gather_at(cJSON *parent, cJSON **sorted, const char *key, const cJSON *value,
+                      struct error *err)
+{
+    bool is_next =
+        parent && value
+        && (!parent->child || (parent == *sorted && strcmp(parent->child->prev->string, key) < 0));
+    *sorted = is_next ? parent : NULL;
+    return is_next ? json_add(parent, key, cJSON_Duplicate(value, true), err)
+                   : json_put_merged(parent, key, value, err);
+}
+
 cJSON *fit_gather(const cJSON *aside, struct error *err)
 {
-    cJSON *view = json_copy(NULL, err);
+    cJSON *view = json_copy(NULL, err), *sorted = NULL;
     bool ok = view != NULL;
     JSON_EACH (item, aside) {
         cJSON *parent = view, *key = json_first(json_member(item, "path"));
         for (; key && key->next; key = key->next)
             parent = json_object_at(parent, key->valuestring, err);
-        ok =
-            ok && key && json_put_merged(parent, key->valuestring, json_member(item, "value"), err);
+        ok = ok && key
+             && gather_at(parent, &sorted, key->valuestring, json_member(item, "value"), err);
     }
     return json_kept_if(ok, view);
 }

@@ -238,7 +238,7 @@ enum hub_readiness hub_readiness(struct hub *hub)
             station_warm(&hub->stations[i]);
     bool has_device = !station_is_lost(hub_least_loaded(hub, clock_now_s()));
     pthread_mutex_unlock(&hub->lock);
-    return readiness == HUB_READY && !has_device ? HUB_LOADING : readiness;
+    return readiness == HUB_READY && !has_device ? HUB_RECOVERING : readiness;
 }
 
 struct rooms *hub_rooms(const struct hub *hub)

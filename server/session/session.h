@@ -32,9 +32,9 @@ struct hub *hub_create(struct renderer *const *renderers, size_t renderer_count,
 // Every session must have been closed. Accepts NULL.
 void hub_destroy(struct hub *hub);
 
-enum hub_readiness { HUB_LOADING, HUB_READY, HUB_FAILED };
+enum hub_readiness { HUB_LOADING, HUB_READY, HUB_FAILED, HUB_RECOVERING };
 
-// How far the first scene is; or HUB_LOADING while every device is lost. Any thread.
+// How far the first scene is; or HUB_RECOVERING while every device is lost. Any thread.
 enum hub_readiness hub_readiness(struct hub *hub);
 uint32_t hub_session_limit(const struct hub *hub);
 struct rooms *hub_rooms(const struct hub *hub); // or NULL

@@ -1,6 +1,6 @@
 """The server's processor time for large views, and for ones ten times as large.
 
-    tests/bench/view_costs.py build/pathcast
+python3 tests/bench/view_costs.py build/pathcast
 
 Nothing is rendered. It fails if ten times the entries take more than --ratio times as long.
 """
@@ -97,7 +97,7 @@ def costs(server, in_room, key, count):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("binary")
-    parser.add_argument("--ratio", type=float, default=20)
+    parser.add_argument("--ratio", type=float, default=13)
     parser.add_argument("--only", choices=MAPS)
     arguments = parser.parse_args()
     worst = 0
@@ -113,7 +113,7 @@ def main():
                         worst = max(worst, ratio := large[name] / small[name])
                         print(
                             f"{'room' if in_room else 'alone':5} {most} {key:9} {name:12}"
-                            f"{1e3 * small[name]:9.2f} ms {1e3 * large[name]:9.2f} ms {ratio:6.1f}x",
+                            f"{1e3 * small[name]:8.2f} ms{1e3 * large[name]:8.2f} ms{ratio:6.1f}x",
                             flush=True,
                         )
     return worst > arguments.ratio

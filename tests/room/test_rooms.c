@@ -448,6 +448,94 @@ TEST(tokens_make_only_so_many_rooms_each_and_together)
     end();
 }
 
+// As if the room had that many more records of the kind. Each has its key for a secret.
+static void add_records(enum record_kind kind, int count, const char *quoted)
+{
+    room_leave(rig.seat);
+    rooms_close(rig.rooms);
+    struct archive *archive = archive_open(catalog_store(rig.catalog), &err);
+    for (int key = 10000; key < 10000 + count; key++) {
+        cJSON *json = quoted_json("%s", quoted);
+        struct id_text secret = id_print((uint64_t)key);
+        put_text(json, "secret", hash_bytes(stock_bytes(secret.text)).text, &err);
+        char *text = cJSON_PrintUnformatted(json);
+        struct archive_item item = {json_text(rig.made, "id"), record_forms[kind].name,
+                                    (uint64_t)key, text};
+        expect_ok(archive_write(archive, &item, 1, &err), &err);
+        free(text);
+        cJSON_Delete(json);
+    }
+    archive_close(archive);
+    open_rooms(rig.catalog);
+    join();
+}
+
+TEST(a_room_holds_only_so_many_of_each_thing)
+{
+    sandbox_write("shop/chair.gltf", stock_model(2, false).text);
+    begin(open_stock(), manager, "{}");
+    const struct {
+        enum record_kind kind;
+        int room_count;
+        const char *request, *refusal;
+    } rows[] = {
+        {RECORD_SNAPSHOT, 500, "{'type':'snapshot', 'name':'x'}", "at most 500 snapshots"},
+        {RECORD_NOTE, 500, "{'type':'note', 'text':'x'}", "at most 500 notes"},
+        {RECORD_INVITATION, 99, "{'type':'invite', 'role':'viewer'}", "at most 100 invitations"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        add_records(rows[i].kind, rows[i].room_count - 1, "{}");
+        expect_done("%s", rows[i].request);
+        expect_error(ask("%s", rows[i].request), &err, rows[i].refusal);
+    }
+    add_records(RECORD_UPLOAD, 999, "{}");
+    const char *secret = json_text(json_member(json_member(rig.room, "state"), "you"), "secret");
+    expect_ok(rooms_permit_upload(rig.rooms, secret, ASSET_IMAGE, "a", &err), &err);
+    rooms_note_upload(rig.rooms, secret, ASSET_IMAGE, "a", hash_random());
+    expect_error(rooms_permit_upload(rig.rooms, secret, ASSET_IMAGE, "b", &err), &err,
+                 "1000 names");
+    end();
+}
+
+static void overhear(void *context, const char *text, size_t size)
+{
+    (void)context, (void)text, (void)size;
+}
+
+// Deletes the request.
+static struct seat *knock(cJSON *request)
+{
+    json_put_copy(request, "id", json_member(rig.made, "id"), &err);
+    struct seat *seat = room_join(rig.rooms, request, &stranger,
+                                  (struct seat_listener){NULL, overhear, ignore}, &err);
+    cJSON_Delete(request);
+    return seat;
+}
+
+TEST(a_room_seats_and_remembers_only_so_many)
+{
+    static const char member[] = "{'role':'viewer', 'invitation':'0'}";
+    sandbox_write("shop/chair.gltf", stock_model(2, false).text);
+    begin(open_stock(), manager, "{}");
+    add_records(RECORD_MEMBER, ROOM_SEAT_LIMIT, member);
+    struct seat *seats[ROOM_SEAT_LIMIT];
+    for (int i = 0; i < ROOM_SEAT_LIMIT; i++)
+        assert_int_equal(!(seats[i] = knock(quoted_json("{'member':'%d'}", 10000 + i))),
+                         i == ROOM_SEAT_LIMIT - 1);
+    expect_error(false, &err, "256 members in it");
+    for (int i = 0; i < ROOM_SEAT_LIMIT; i++)
+        room_leave(seats[i]);
+
+    add_records(RECORD_MEMBER, 1022, member);
+    for (int i = 0; i < 2; i++) {
+        room_leave(knock(quoted_json("{'name':'Bo', 'key':'%s'}", json_text(rig.made, "key"))));
+        assert_int_equal(cJSON_GetArraySize(json_member(json_member(rig.room, "state"), "members")),
+                         1024);
+    }
+    expect_error(knock(quoted_json("{'member':'10000'}")), &err, "no longer");
+    end();
+}
+
 TEST(a_room_has_no_more_rights_than_its_maker)
 {
     struct access_grant maker = stranger;
@@ -499,6 +587,8 @@ int main(void)
         sandboxed_test(
             a_flood_of_rooms_gives_way_to_others_and_never_displaces_one_made_with_a_token),
         sandboxed_test(tokens_make_only_so_many_rooms_each_and_together),
+        sandboxed_test(a_room_holds_only_so_many_of_each_thing),
+        sandboxed_test(a_room_seats_and_remembers_only_so_many),
         sandboxed_test(a_room_has_no_more_rights_than_its_maker),
         sandboxed_test(an_edit_that_cannot_be_stored_is_refused_and_told_to_nobody),
     };

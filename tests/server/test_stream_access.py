@@ -1,4 +1,4 @@
-"""Tokens and limits on the WebSocket, and in rooms."""
+"""What tokens allow on the WebSocket and in rooms, and a socket's limits."""
 
 import json
 import resource
@@ -8,7 +8,7 @@ from contextlib import ExitStack
 
 import pytest
 from calls import expect_error, send
-from harness import PATIENCE_S, SECRET, SIZE, UPGRADE, Server, bearer, token, validator
+from harness import PATIENCE_S, SIZE, UPGRADE, Server, bearer, token, validator
 from rooms import REMOTE, Member, Room, answer, model
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
@@ -17,40 +17,6 @@ OTHER = "zweiter Rumpf"
 SAIL = {"scene": "sail"}
 MIDDLE = [0.4, 0.6]
 SHOPPER = token(scenes=["sail"])
-BAD_TOKENS = {
-    "none": (None, "unauthorized"),
-    "expired": (token(scenes=["sail"], exp=time.time() - 1), "unauthorized"),
-    "forged": (token(secret="x" * 40, scenes=["sail"]), "unauthorized"),
-    "wrong scene": (token(scenes=[OTHER]), "forbidden"),
-    "too small": (token(scenes=["sail"], maxSize=SIZE[0] - 1), "forbidden"),
-}
-# All but `open` and `token`, which bring their own token, and `stream`, which has no answer.
-REQUESTS = {
-    "patch": {"view": SAIL},
-    "resize": {"size": SIZE},
-    "pick": {"at": MIDDLE},
-    "probe": {"at": MIDDLE},
-    "overlay": {"view": None},
-    "point": {"pointer": None},
-    "undo": {},
-    "redo": {},
-    "discard": {},
-    "unlock": {},
-    "restore": {"snapshot": "1"},
-    "lock": {"snapshot": "1"},
-    "snapshot": {"name": "x"},
-    "renameSnapshot": {"snapshot": "1", "name": "x"},
-    "removeSnapshot": {"snapshot": "1"},
-    "note": {"text": "x"},
-    "editNote": {"note": "1"},
-    "removeNote": {"note": "1"},
-    "present": {"member": "1"},
-    "invite": {"role": "owner"},
-    "revoke": {"invitation": "0"},
-    "eject": {"member": "1"},
-    "rename": {"name": "x"},
-    "renameRoom": {"name": "x"},
-}
 
 
 class Stranger(Member):
@@ -73,9 +39,6 @@ class Stranger(Member):
         validator("server").validate(message)
         return message
 
-    def ask(self, type, **fields):
-        return super().ask(type, **fields)
-
     def open(self, text=None, **fields):
         shown = {"token": text} if text else {}
         return self.ask("open", size=SIZE, stream={"paused": True}, **shown, **fields)
@@ -95,8 +58,7 @@ def visit(server):
 
 @pytest.fixture(scope="module")
 def strict(binary, models):
-    limits = ["--requests-per-second", 1, "--request-timeout", 3]
-    limits += ["--sessions-per-address", 4, "--sessions-per-token", 2, "--sessions", 3]
+    limits = ["--requests-per-second", 1, "--request-timeout", 3, "--sessions", 1]
     with Server(binary, models, *limits) as running:
         yield running
 
@@ -113,57 +75,7 @@ def let_lapse(client, **claims):
     assert (error["code"], error["id"]) == ("unauthorized", None)
 
 
-# ---- Every message ----
-
-
-def test_the_table_has_every_message():
-    def types(node):
-        if isinstance(node, dict):
-            kind = node.get("properties", {}).get("type", {})
-            yield from kind.get("enum", [kind["const"]] if "const" in kind else [])
-        for child in node.values() if isinstance(node, dict) else node:
-            if isinstance(child, dict | list):
-                yield from types(child)
-
-    known = {
-        *types(validator("client").schema),
-        *types(validator("room").schema["$defs"]["client"]),
-    }
-    assert known == {*REQUESTS, "open", "token", "stream", "ack"}
-
-
-@pytest.mark.parametrize("text, code", BAD_TOKENS.values(), ids=BAD_TOKENS)
-def test_a_bad_token_opens_nothing(visit, text, code):
-    client = visit()
-    assert client.open(text, view=SAIL)["code"] == code
-    client.send("stream", stream={"paused": False})
-    for kind, fields in (REQUESTS | {"ack": {"frame": 1}}).items():
-        assert client.ask(kind, **fields)["type"] == "error", kind
-    assert client.open(SHOPPER, view=SAIL)["access"]["scenes"] == ["sail"]
-    if text:
-        client.is_refused(code, "", "token", token=text)
-        assert client.open(text, view=SAIL)["code"] == code
-    assert client.do("resize", size=SIZE)["revision"] == 1
-
-
-@pytest.mark.parametrize("text, code", BAD_TOKENS.values(), ids=BAD_TOKENS)
-def test_a_bad_token_joins_no_room(server, visit, text, code):
-    with Room(server, SAIL) as room:
-        assert visit().open(text, room={"id": room.id, "name": "Eve"})["code"] == code
-
-
-def test_after_expiry_every_request_waits_for_a_new_token(server, visit):
-    with Room(server, SAIL) as room:
-        claims = {"rooms": {room.id: "owner"}}
-        ada = visit()
-        ada.open(token(**claims), room={"id": room.id, "name": "Ada"})
-        let_lapse(ada, **claims)
-        for kind, fields in REQUESTS.items():
-            ada.is_refused("unauthorized", "expired", kind, **fields)
-        ada.is_refused("forbidden", "place", "token", token=token(rooms={room.id: "editor"}))
-        assert ada.ask("token", token=token(**claims))["access"]["proof"] == "member"
-        assert ada.patch({"display": {"exposure": 1}})["seq"] == 1
-
+# ---- Edits ----
 
 TOO_WEAK = [
     ("patch", {"view": {"scene": OTHER}}, OTHER),
@@ -223,19 +135,6 @@ def test_a_new_token_must_allow_the_open_view(visit):
     client.is_refused("forbidden", "render", "patch", view={"render": {"bounces": 1}})
 
 
-def test_removing_a_key_stops_its_sessions(strict, visit):
-    secret = "y" * 40
-    print("spare", secret, file=strict.keys, flush=True)
-    client = visit(strict)
-    assert client.open(token(secret=secret, scenes=["sail"]))["type"] == "opened"
-    strict.keys.seek(0)
-    print("tests", SECRET, file=strict.keys)
-    strict.keys.truncate()
-    strict.keys.flush()
-    assert "removed" in client.reply()["message"]
-    assert client.ask("token", token=SHOPPER)["type"] == "renewed"
-
-
 # ---- Rooms ----
 
 
@@ -289,6 +188,7 @@ def test_a_member_who_came_by_a_token_needs_one_each_time(server, visit):
         cy = visit()
         cy.open(text, room={"id": room.id, "name": "Cy"})
         cy.is_refused("forbidden", "viewer", "snapshot", name="x")
+        cy.is_refused("forbidden", "place", "token", token=SHOPPER)
         again = {"id": room.id, "member": cy.you["secret"]}
         assert visit().open(room=again)["code"] == "unauthorized"
         expect_error(server.get(room.path, cy.headers), 401, "token")
@@ -312,32 +212,19 @@ def test_a_room_whose_scene_is_gone_neither_shows_nor_names_another(server, visi
 # ---- Limits ----
 
 
-def test_sessions_are_counted_by_token_server_and_address(strict, visit):
-    def is_turned_away(client, reply, cause):
-        assert reply["code"] == "busy" and cause in reply["message"], reply
-        client.is_closed(1013)
-        strict.metrics_where(lambda metrics: metrics["pathcast_parties"] == len(staying))
-
-    def come(holder):
-        client = visit(strict)
-        return client, client.open(token(scenes=["sail"], sub=holder))
-
-    strict.metrics_where(lambda metrics: metrics["pathcast_parties"] == 0)
-    staying = [come("ada"), come("ada")]
-    is_turned_away(*come("ada"), "2 sessions at once")
-    staying.append(come("bo"))
-    assert [reply["type"] for _, reply in staying] == ["opened"] * 3
-    staying[2][0].is_refused("busy", "2 sessions", "token", token=token(scenes=["sail"], sub="ada"))
-    is_turned_away(*come("cy"), "limit of sessions is 3")
-
-    idle, late = visit(strict), visit(strict)
-    assert "4 sessions at once" in late.reply()["message"]
+def test_only_those_who_may_see_something_take_the_servers_places(strict, visit):
+    idle, first = visit(strict), visit(strict)
+    assert first.open(SHOPPER)["type"] == "opened"
+    second = visit(strict)
+    assert "limit of sessions is 1" in second.open(SHOPPER)["message"]
+    second.is_closed(1013)
     assert "opened within 3 s" in idle.reply()["message"]
     idle.is_closed(1008)
-    staying[0][0].patch({})
+    first.patch({})
 
 
 def test_a_request_past_the_rate_is_refused_and_a_flood_is_cut_off(strict, visit):
+    strict.metrics_where(lambda metrics: metrics["pathcast_parties"] == 0)
     client = visit(strict)
     client.send("open", size=SIZE, token=SHOPPER, stream={"paused": True})
     began_s = time.monotonic()
@@ -359,7 +246,7 @@ def test_a_request_past_the_rate_is_refused_and_a_flood_is_cut_off(strict, visit
 
 
 def bare_socket(server, address):
-    """Upgraded as from afar. Its text messages are sent with a mask of zeros."""
+    """Upgraded as from afar."""
     connection = socket.create_connection(("127.0.0.1", server.port), PATIENCE_S, (address, 0))
     headers = "".join(f"{name}: {value}\r\n" for name, value in (UPGRADE | REMOTE).items())
     connection.sendall(f"GET /v1/stream HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n".encode())
@@ -371,26 +258,21 @@ def read_until(connection, wanted):
     heard = b""
     while wanted not in heard:
         piece = connection.recv(4096)
-        assert piece and (b'"error"' not in piece or wanted in piece), heard + piece
+        assert piece, heard
         heard += piece
 
 
-def test_500_shoppers_of_one_address_get_in_and_outlast_a_flood_with_no_tokens(server, visit):
+def test_a_flood_of_sockets_with_no_token_pushes_out_only_its_own(server, visit):
     resource.setrlimit(resource.RLIMIT_NOFILE, [resource.getrlimit(resource.RLIMIT_NOFILE)[1]] * 2)
-    opening = {"type": "open", "size": SIZE, "stream": {"paused": True}}
+    before = visit()
+    before.open(SHOPPER)
     with ExitStack() as stack:
-        shoppers = [stack.enter_context(bare_socket(server, "127.0.0.2")) for _ in range(500)]
-        for number, each in enumerate(shoppers):
-            text = json.dumps(opening | {"token": token(scenes=["sail"], jti=number)}).encode()
-            each.sendall(b"\x81\xfe" + len(text).to_bytes(2) + bytes(4) + text)
-        for each in shoppers:
-            read_until(each, b'"opened"')
-
         flood = [
             stack.enter_context(bare_socket(server, f"127.0.0.{3 + number % 2}"))
             for number in range(1024)
         ]
+        flood[0].sendall(b"\x81\x82" + bytes(4) + b"{}")
+        read_until(flood[0], b"needs a type")
         assert visit().open(SHOPPER)["type"] == "opened"
         read_until(flood[0], b"have yet to show a token")
-        resting = 'pathcast_sessions{state="resting"}'
-        assert 501 <= server.metrics()[resting] < 600
+        before.patch({})

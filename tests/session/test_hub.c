@@ -291,7 +291,7 @@ TEST(one_caller_can_neither_fill_the_queue_of_stills_nor_keep_another_waiting)
     quotas_destroy(greedy.client.quotas);
 }
 
-// ---- Faults ----
+// ---- Endings and faults ----
 
 // A session whose picture is never final.
 struct guest {
@@ -370,6 +370,41 @@ static void strike(struct hub *hub, struct guest guests[2], enum inject_kind kin
     assert_true(inject_end());
 }
 
+static enum session_ending ending_at(struct guest *guest, double now_s)
+{
+    session_tick(guest->session, now_s, 30);
+    hear(guest);
+    return session_poll(guest->session).ending;
+}
+
+TEST(a_session_ends_once_it_is_late_to_open_or_to_renew)
+{
+    struct hub *hub = start_hub(1);
+    struct access_grant expired = ALL;
+    expired.expires_s = 1;
+    double before_s = clock_now_s();
+    struct guest idle = {
+        .session = session_open(hub, ALL, (struct session_listener){.wake = ignore}, &err)};
+    assert_int_equal(ending_at(&idle, before_s + 29.9), ENDING_NONE);
+    assert_int_equal(ending_at(&idle, clock_now_s() + 30.1), ENDING_REFUSED);
+    expect_error(false, &idle.refusal, "opened within 30 s");
+    assert_false(session_poll(idle.session).broken);
+    session_tick(idle.session, clock_now_s() + 5.1, 30); // it has not taken its leave
+    assert_true(session_poll(idle.session).broken);
+    session_close(idle.session);
+
+    struct guest late = {
+        .session = session_open(hub, expired, (struct session_listener){.wake = ignore}, &err)};
+    assert_int_equal(ending_at(&late, before_s - 10), ENDING_NONE);
+    expect_error(false, &late.refusal, "expired");
+    assert_int_equal(ending_at(&late, before_s + 19.9), ENDING_NONE);
+    late.refusal = (struct error){0};
+    assert_int_equal(ending_at(&late, before_s + 20.1), ENDING_REFUSED);
+    expect_error(false, &late.refusal, "expired");
+    session_close(late.session);
+    hub_destroy(hub);
+}
+
 TEST(a_run_that_finds_no_memory_fails_at_most_one_of_its_sessions)
 {
     struct hub *hub = start_hub(1 << 20);
@@ -430,6 +465,7 @@ int main(void)
         cmocka_unit_test(
             small_stills_pass_large_ones_which_can_be_cancelled_and_too_many_are_refused),
         cmocka_unit_test(one_caller_can_neither_fill_the_queue_of_stills_nor_keep_another_waiting),
+        cmocka_unit_test(a_session_ends_once_it_is_late_to_open_or_to_renew),
         cmocka_unit_test(a_run_that_finds_no_memory_fails_at_most_one_of_its_sessions),
         cmocka_unit_test(all_carry_on_after_a_lost_device_but_the_view_that_loses_it_again),
     };
