@@ -111,14 +111,15 @@ void banner_announce(const struct listener *listener, const struct access_policy
 {
     char url[sizeof listener->url];
     find_url(url, listener);
-    if (policy->needs_tokens)
+    bool has_link = policy->needs_tokens && isatty(STDOUT_FILENO)
+                    && print_with_token(url, !listener->loopback, policy->keyring);
+    if (policy->needs_tokens && !has_link)
         log_info("server.guarded",
-                 "callers need a token%s. For a link with one, run: pathcast token --keys '%s' "
-                 "--scene '*' --link %s",
+                 "callers need a token%s. For a link with one, run: "
+                 "pathcast token --keys '%s' --role designer --scene '*' --link %s",
                  policy->public ? ", but for the public scenes" : "", keyring_path(policy->keyring),
                  url);
-    if (!policy->needs_tokens || !isatty(STDOUT_FILENO)
-        || !print_with_token(url, !listener->loopback, policy->keyring))
+    if (!has_link)
         printf("Open %s\n", url);
     fflush(stdout);
 }

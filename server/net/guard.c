@@ -21,7 +21,8 @@ static bool came_through_proxy(const struct call *call, const char *version)
 
 static enum locality locality_of(struct call *call, const char *version)
 {
-    return call->desk->policy.needs_tokens || came_through_proxy(call, version) || !access_host_is_loopback(call_header(call, "Host"))
+    return call->desk->policy.needs_tokens || came_through_proxy(call, version)
+                   || !access_host_is_loopback(call_header(call, "Host"))
                ? LOCALITY_REMOTE
                : peer_locality(&call->desk->peers, call_socket(call));
 }
@@ -30,9 +31,9 @@ static struct access_caller caller_of(const struct call *call, bool is_local)
 {
     const char *site = call_header(call, "Sec-Fetch-Site");
     return (struct access_caller){
-        call_header(call, "Host"), call_header(call, "Origin"), call_header(call, "Referer"),
-        .is_cross_site = site && strcmp(site, "cross-site") == 0, .is_local = is_local,
-        .client = door_client(call->connection)};
+        call_header(call, "Host"),    call_header(call, "Origin"),
+        call_header(call, "Referer"), .is_cross_site = site && strcmp(site, "cross-site") == 0,
+        .is_local = is_local,         .client = door_client(call->connection)};
 }
 
 // A URL may be logged on its way, so only what an <img> can fetch takes a secret there.
@@ -73,7 +74,7 @@ static bool check_grant(struct call *call, const struct route *route)
 {
     const struct access_grant *grant = &call->grant;
     struct error *err = &call->err;
-    if (route->audience == FOR_CALLERS)
+    if (route->audience <= FOR_CALLERS)
         return true;
     return (grant->proof != PROOF_NONE || *grant->scenes.text
             || access_refuse(grant, err, "use this server; see `pathcast token`"))
@@ -113,9 +114,10 @@ bool guard_admit(struct guard *guard, struct call *call, const struct route_matc
     guard->reader = caller.origin;
     if (!route || route->audience == FOR_PAGES)
         return true;
-    const char *secret = guard_member_secret(call);
+    const char *secret = route->audience == FOR_SOCKETS ? NULL : guard_member_secret(call);
     if (locality == LOCALITY_UNKNOWN && !secret && !token_of(call))
-        return fail_as(&call->err, ERROR_BUSY, "cannot tell who is calling: out of memory or file descriptors");
+        return fail_as(&call->err, ERROR_BUSY,
+                       "cannot tell who is calling: out of memory or file descriptors");
     if (!take_token(call))
         return false;
     if ((secret || route->audience == FOR_MEMBERS) && call->desk->policy.lacks_rooms)

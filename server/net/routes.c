@@ -33,7 +33,7 @@ static const struct route routes[] = {
     {"GET", "/readyz", FOR_ANYONE, 0, 0, LANE_HTTP, readiness_get, NULL},
     {"GET", "/metrics", FOR_VISITORS, POWER_METRICS, 0, LANE_HTTP, metrics_get, NULL},
 
-    {"GET", "/v1/stream", FOR_CALLERS, 0, 0, LANE_HTTP, upgrade_get, NULL},
+    {"GET", "/v1/stream", FOR_SOCKETS, 0, 0, LANE_HTTP, upgrade_get, NULL},
     {"GET", "/v1/access", FOR_CALLERS, 0, 0, LANE_DISK, access_get, NULL},
     {"GET", "/v1/schema", FOR_VISITORS, 0, 0, LANE_DISK, schema_get, NULL},
     {"GET", "/v1/scenes", FOR_VISITORS, 0, 0, LANE_DISK, scenes_get, NULL},

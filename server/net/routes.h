@@ -7,6 +7,7 @@
 enum audience {
     FOR_ANYONE,   // with any Host, and from any page
     FOR_PAGES,    // callers that pass the Host and Origin checks; a token is ignored
+    FOR_SOCKETS,  // the same, but a token must be good. A member joins by `open`, which can end it
     FOR_CALLERS,  // the same, but a token or a member's secret must be good
     FOR_VISITORS, // and must be there, unless the caller is local or a scene is public
     FOR_MEMBERS,  // the same, if rooms are on; the room then judges the caller

@@ -102,6 +102,25 @@ static bool answer_resolved(struct call *call)
     return true;
 }
 
+static bool recall(struct call *call)
+{
+    struct still_call *state = call->state;
+    const struct album_note *note = album_recall(call->desk->album, state->note.request);
+    if (note)
+        state->note = *note;
+    return (note && answer_from_album(call))
+           || call_defer(call, LANE_LOADING, resolve, answer_resolved);
+}
+
+// A link may have been deleted since its picture was made.
+static bool check_link(struct call *call)
+{
+    struct query query;
+    bool ok = query_read(&query, call);
+    query_destroy(&query);
+    return ok;
+}
+
 static void release_state(void *context)
 {
     struct still_call *state = context;
@@ -131,11 +150,8 @@ bool picture_get(struct call *call)
                                  .ticket = {.format = format, .deliver = deliver, .context = call}};
     call->state = state;
     call->release = release_state;
-    const struct album_note *note = album_recall(call->desk->album, state->note.request);
-    if (note)
-        state->note = *note;
-    return (note && answer_from_album(call))
-           || call_defer(call, LANE_LOADING, resolve, answer_resolved);
+    return call_parameter(call, "link") ? call_defer(call, LANE_DISK, check_link, recall)
+                                        : recall(call);
 }
 
 bool description_get(struct call *call)

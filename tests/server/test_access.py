@@ -212,6 +212,10 @@ def test_a_guest_sees_the_rooms_scene_and_no_other(shop):
         assert shop.get(path).headers["Cache-Control"] == "no-store"
         assert shop.get(path).status == shop.get("/v1/scenes/_swatch", guest.headers).status == 200
         expect_error(resolve(shop, {"scene": "sail"}, guest.headers), 403, "this room")
+        # Neither a room nor a session of its own may outlast its place in this one.
+        expect_error(send(shop, "POST", "/v1/rooms", {}, guest.headers), 403, "rooms")
+        with shop.connect(additional_headers=guest.headers) as client:
+            assert client.ask(type="open", size=SIZE)["code"] == "unauthorized"
         assert send(shop, "DELETE", room.path, None, OPERATOR).status == 204
         assert shop.get(path).status == 403
 
