@@ -175,7 +175,7 @@ TEST(a_scene_without_a_file_has_an_empty_product)
     cJSON *json = described("{}", "stool");
     expect_json(json, "",
                 "{'title':'stool','description':'','options':[],'rules':[],'cameras':[],"
-                " 'cameraLimits':{},'hotspots':[],'editable':null,'personalise':[]}");
+                " 'cameraLimits':{},'hotspots':[],'listed':null,'personalise':[],'editable':null}");
     cJSON_Delete(json);
 }
 
