@@ -14,8 +14,7 @@ struct bytes catalog_image_file(struct catalog *catalog, const char *name,
     if (!origin_find(&origin, catalog, ASSET_IMAGE, name, &ignored))
         return file;
     bool is_same = file_read(&file, origin.path, loaded->kind->file_limit_bytes, &ignored)
-                   && (origin.place == ORIGIN_STORED ? hash_equal(origin.hash, loaded->hash)
-                                                     : hash_equal(hash_bytes(file), loaded->hash));
+                   && hash_equal(hash_bytes(file), loaded->hash);
     record_release(origin.record);
     if (is_same && confined_is_upright(file))
         return file;

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <webp/encode.h>
 
+#include "base/memory_stream.h"
 #include "image/encoders.h"
 
 enum { WEBP_QUALITY = 90 };
@@ -35,7 +36,7 @@ bool webp_encode(struct bytes *file, const struct image *image, struct pool *poo
                  struct error *err)
 {
     (void)pool;
-    FILE *stream = open_memstream((char **)&file->data, &file->size);
+    FILE *stream = memory_stream_open((char **)&file->data, &file->size);
     WebPPicture picture = {.width = (int)image->width,
                            .height = (int)image->height,
                            .writer = append,

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/memory_stream.h"
 #include "scene/foreign.h"
 
 // A model is far if the span of its first vertices takes up ten bits fewer than their distance.
@@ -75,7 +76,7 @@ static bool move_to_origin(struct bytes file, struct cursor cursor, double origi
 {
     if (!find_far_origin(cursor, origin))
         return true;
-    FILE *out = open_memstream((char **)&moved->data, &moved->size);
+    FILE *out = memory_stream_open((char **)&moved->data, &moved->size);
     if (!out)
         return fail_as(err, ERROR_INTERNAL, "out of memory");
     char *from = (char *)file.data, *end;

@@ -253,6 +253,24 @@ TEST(an_fbx_is_in_metres_with_y_up_and_keeps_its_tree)
     model_destroy(&model);
 }
 
+TEST(an_fbxs_texture_is_not_read_from_outside_the_folder)
+{
+    static const char objects[] =
+        "Material: 4, \"Material::paint\", \"\" {\n}\n"
+        "Texture: 5, \"Texture::map\", \"\" {\nRelativeFilename: \"../private.png\"\n}\n";
+    static const char layer[] =
+        "LayerElementMaterial: 0 {\nMappingInformationType: \"AllSame\"\n"
+        "ReferenceInformationType: \"IndexToDirect\"\nMaterials: *1 {\na: 0\n}\n}\n"
+        "Layer: 0 {\nLayerElement: {\nType: \"LayerElementMaterial\"\nTypedIndex: 0\n}\n}\n";
+    const char *first = strstr(fbx, "Geometry: "), *second = strstr(fbx, "Vertices: ");
+    char text[2048];
+    snprintf(text, sizeof text,
+             "%.*s%s%.*s%s%.*sC: \"OO\",4,2\nC: \"OP\",5,4,\"DiffuseColor\"\n}\n",
+             (int)(first - fbx), fbx, objects, (int)(second - first), first, layer,
+             (int)strlen(second) - 2, second);
+    expect_broken(save("model/y.fbx", text), "is outside the model's folder");
+}
+
 TEST(broken_files_are_refused)
 {
     expect_broken(save("x.obj", SQUARE "f 1 2 9\n"), "index");
@@ -283,6 +301,7 @@ int main(void)
         cmocka_unit_test(so_does_a_binary_ply_of_doubles),
         cmocka_unit_test(a_binary_plys_data_may_begin_with_a_line_feed),
         cmocka_unit_test(an_fbx_is_in_metres_with_y_up_and_keeps_its_tree),
+        cmocka_unit_test(an_fbxs_texture_is_not_read_from_outside_the_folder),
         cmocka_unit_test(broken_files_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
