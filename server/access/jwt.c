@@ -113,8 +113,7 @@ static bool check_signature(struct jwt *jwt, const char *token, const char *last
 static bool check_audience(const cJSON *audience, struct error *err)
 {
     bool is_ours = !audience || is_text(audience, AUDIENCE);
-    for (const cJSON *item = cJSON_IsArray(audience) ? audience->child : NULL; item;
-         item = item->next)
+    JSON_EACH (item, cJSON_IsArray(audience) ? audience : NULL)
         is_ours = is_ours || is_text(item, AUDIENCE);
     return is_ours || fail(err, "its aud does not name \"%s\"", AUDIENCE);
 }

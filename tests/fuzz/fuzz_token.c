@@ -23,8 +23,8 @@ static void start(void)
 {
     static const char *const claims[] = {
         "\"scenes\":[\"sofa\",\"spring-*\"],\"origins\":[\"https://shop.example:8443\",\"*\"]",
-        "\"role\":\"designer\",\"assets\":[\"oak\"],\"rights\":[\"export\",\"-rooms\"],\"maxSize\":"
-        "64",
+        "\"role\":\"designer\",\"assets\":[\"oak\"],\"maxSize\":64",
+        "\"rights\":[\"export\",\"-links\",\"upload:scene\"]",
         "\"role\":\"operator\",\"sub\":\"ada\",\"nbf\":0,\"aud\":[\"shop\",\"pathcast\"]",
         "\"editable\":[\"camera\",\"materials.a.b.roughness\",\"nodes.*.materials\"]",
         "\"rooms\":{\"0123456789abcdef0123456789abcdef\":\"editor\"}",
