@@ -64,6 +64,24 @@ static bool wants_copy(const struct loading *loading)
     return loading->catalog->serves_clients && loading->origin->place == ORIGIN_GIVEN;
 }
 
+// A file that is still being uploaded is not yet named by its hash, and has only just got that.
+static bool is_blob(const struct origin *origin)
+{
+    return origin->place == ORIGIN_STORED && strcmp(basename(origin->path), origin->hash.text) == 0;
+}
+
+// One that cannot be read at all is left for its reader to report.
+static bool check_blob(const struct origin *origin, struct error *err)
+{
+    struct hash found;
+    if (!is_blob(origin) || !hash_file(&found, origin->path) || hash_equal(found, origin->hash))
+        return true;
+    log_error_with("upload.damaged", LOG_FIELDS(LOG_TEXT("asset", origin->name)), "%s is damaged",
+                   origin->path);
+    return fail_as(err, ERROR_INTERNAL, "%s: the stored file is damaged; upload it again",
+                   origin->name);
+}
+
 // ---- Scenes ----
 
 static bool map_scene(struct loading *loading)
@@ -87,7 +105,8 @@ static bool read_model(struct loading *loading, struct error *err)
     if (origin->place == ORIGIN_BUILT_IN)
         return find_built_in_model(origin->name)->make(model, err);
     if (origin->place == ORIGIN_STORED)
-        return parcel_read(model, origin->path, origin->name, loading->catalog->store, err);
+        return check_blob(origin, err)
+               && parcel_read(model, origin->path, origin->name, loading->catalog->store, err);
     sources_destroy(&loading->sources);
     scene_store_note(origin->path, &loading->sources);
     return !loading->is_from_copy && model_read_noting(model, origin->path, &loading->sources, err);
@@ -185,7 +204,7 @@ static bool read_file(void *context, struct error *err)
     struct bytes file;
     if (loading->is_from_copy)
         return read_copy(loading, err);
-    if (!read_bytes(&file, loading, err))
+    if (!check_blob(loading->origin, err) || !read_bytes(&file, loading, err))
         return false;
     bool ok = loaded->kind->decode(loaded, file, err)
               || fail_within(err, "%s", label_of(loading->origin));
