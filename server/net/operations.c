@@ -20,11 +20,13 @@ bool health_get(struct call *call)
 
 bool readiness_get(struct call *call)
 {
+    static const char *const words[] = {[HUB_LOADING] = "loading",
+                                        [HUB_READY] = "ready",
+                                        [HUB_FAILED] = "failed",
+                                        [HUB_RECOVERING] = "recovering"};
     enum hub_readiness readiness = hub_readiness(call->desk->hub);
-    if (readiness == HUB_READY)
-        return answer_status(call, MHD_HTTP_OK, "ready");
-    return answer_status(call, MHD_HTTP_SERVICE_UNAVAILABLE,
-                         readiness == HUB_LOADING ? "loading" : "failed");
+    return answer_status(call, readiness == HUB_READY ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE,
+                         words[readiness]);
 }
 
 static void print_stills(FILE *out, const struct desk *desk)

@@ -36,7 +36,7 @@ struct stand_in {
     LIST_HEAD(, order) orders; // under the lock
 };
 
-bool renderer_prepare_stand_in(struct renderer *renderer, struct error *err)
+static bool prepare(struct renderer *renderer, struct error *err)
 {
     struct stand_in *stand_in;
     if (!allocate(stand_in, 1, err))
@@ -58,6 +58,15 @@ bool renderer_prepare_light_stand_in(struct renderer *renderer, struct error *er
     stand_in->with_light_paths =
         kernels_acquire(renderer, general_with_light_paths(), (struct stage_listener){0}, err);
     return stand_in->with_light_paths != NULL;
+}
+
+bool renderer_prepare_stand_in(struct renderer *renderer, struct error *err)
+{
+    if (!renderer_enter(renderer, NULL, 0, err))
+        return false;
+    bool ok = prepare(renderer, err);
+    renderer_leave(renderer);
+    return ok;
 }
 
 void stand_in_destroy(struct stand_in *stand_in)
