@@ -6,11 +6,13 @@ import io
 import itertools
 import json
 import os
+import re
 import struct
 from contextlib import closing
 
 import numpy as np
-from calls import picture_file, still_path
+from calls import OPERATOR_ASSETS, picture_file, still_path
+from harness import token
 from PIL import Image
 from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidStatus
 from websockets.sync.client import connect
@@ -79,7 +81,10 @@ def data_uri(kind, data):
 def stock(folder):
     folder.mkdir()
     (folder / "cloth.png").write_bytes(TEXTURE)
-    for scene in SCENES:
+    for index, scene in enumerate(SCENES):
+        (folder / f"logo-{scene}.png").write_bytes(picture_file((index, 0, 255)))
+        (folder / f"negative-{scene}.cube").write_bytes(OPERATOR_ASSETS["luts"] + index * b"\n")
+        (folder / f"sky-{scene}.hdr").write_bytes(OPERATOR_ASSETS["environments"])
         (folder / f"{scene}.gltf").write_bytes(model(scene))
         (folder / f"{scene}.json").write_text(json.dumps(PRODUCT))
 
@@ -171,10 +176,15 @@ class Errands:
         camera = {"position": [0.3, 0.3, 2 + next(self.serials) * 1e-6], "target": [0.3, 0.3, 0]}
         return {"scene": scene, "camera": camera, "environment": {"map": "uniform"}}
 
-    def warm(self, scene="a"):
+    def warm(self, scene="a", **more):
         with closing(Stream(self.server)) as stream:
-            yield stream.ask("opened", type="open", view=self.view(scene), size=SIZE)
+            yield stream.ask("opened", type="open", view=self.view(scene), size=SIZE, **more)
             yield stream.final()
+
+    def with_token(self):
+        proof = token(role="designer", scenes=["a"], maxSize=64)
+        yield from self.warm(token=proof)
+        yield self.call("GET", f"/v1/access?token={proof}")
 
     def cached(self):
         """A scene that was evicted, and comes from the disk cache."""
@@ -199,13 +209,32 @@ class Errands:
             yield stream.final()
             yield stream.ask("probed", type="probe", at=[0.5, 0.5])
 
+    def dressed(self):
+        """All that a view can add to a scene, made anew each time."""
+        tiny, scene = next(self.serials) * 1e-7, next(self.scenes)
+        view = self.view(scene) | {
+            "environment": {"map": f"sky-{scene}"},
+            "materials": {"cloth": {"emissive": [0.5 + tiny, 0.3, 0]}},
+            "nodes": {"sail": {"translation": [tiny, 0, 0]}},
+            "lights": {"key": {"type": "sun", "intensity": 0.5 + tiny}},
+            "decals": {"logo": {"image": f"logo-{scene}", "position": [0.3, 0.3, 0]}},
+            "display": {"lut": f"negative-{scene}"},
+        }
+        with closing(Stream(self.server)) as stream:
+            options = {"lossless": True}
+            yield stream.ask("opened", type="open", view=view, size=SIZE, stream=options)
+            yield stream.final()
+
     def stills(self):
-        for kind in "jpg", "png", "json":
+        for kind in "jpg", "png", "webp", "json":
             yield self.call("GET", still_path(self.view(), kind, "16x16"))
 
     def descriptions(self):
         yield self.call("GET", "/v1/scenes/a")
         yield self.call("GET", "/v1/scenes")["body"]["environments"]
+        yield self.call("GET", "/v1/schema")
+        lines = self.call("GET", "/metrics")["body"].decode().splitlines()
+        yield dict.fromkeys(line.split()[2] for line in lines if line.startswith("# TYPE"))
 
     def export(self):
         view = self.view() | {"options": {"dye": "green"}}
@@ -247,3 +276,5 @@ class Errands:
             yield (done := stream.ask("done", type="note", text="Too dark"))
             promise["state"]["notes"] = {done["note"]: {"text": "Too dark"}}
         yield self.call("GET", f"/v1/rooms/{room['id']}/history")
+        page = self.call("GET", f"/v1/rooms/{room['id']}/notes.html?size=16")["body"]
+        yield dict.fromkeys(re.findall(rb"Too dark|</html>", page))

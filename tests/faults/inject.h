@@ -13,7 +13,7 @@ enum inject_kind {
     INJECT_HANG,          // waits, which time out at once while the work goes on
     INJECT_DISK,          // writing, syncing and renaming, with `cause` as errno
     INJECT_DESCRIPTORS,   // whatever opens one
-    INJECT_DEVICE_MEMORY, // vkAllocateMemory alone
+    INJECT_DEVICE_MEMORY, // vkAllocateMemory, for more than 64 MiB
 };
 
 enum { INJECT_FRAME_LIMIT = 10, INJECT_STACK_LIMIT = 1 << 16 };
@@ -21,6 +21,7 @@ enum { INJECT_FRAME_LIMIT = 10, INJECT_STACK_LIMIT = 1 << 16 };
 // injection.py has the same layout, and shares one with the daemon.
 struct inject_plan {
     _Atomic uint32_t kind;
+    _Atomic uint32_t kind_after_loss; // if set, the next submission loses the device and begins it
     int32_t cause;
     uint32_t only_new;       // if not 0, a call counts only if none had the same innermost frames
     _Atomic int32_t skip;    // so many calls succeed first

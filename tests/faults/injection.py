@@ -2,8 +2,10 @@
 
 import ctypes
 import errno
+import json
 import mmap
 import os
+import resource
 import subprocess
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,6 +19,7 @@ MANY = 1 << 30
 class Plan(ctypes.Structure):
     _fields_ = (
         ("kind", ctypes.c_uint32),
+        ("kind_after_loss", ctypes.c_uint32),
         ("cause", ctypes.c_int32),
         ("only_new", ctypes.c_uint32),
         ("skip", ctypes.c_int32),
@@ -34,6 +37,7 @@ class Fault:
     cause: int
     words: str  # a pattern that its error messages match
     count: int = 1
+    after_loss: bool = False  # it strikes while the device is being replaced
 
 
 NO_MEMORY = "memory|Resource temporarily unavailable"
@@ -45,11 +49,13 @@ FAULTS = {
     "vulkan-device": Fault(2, -2, "out of device memory", 2),  # a block is tried twice
     "loss": Fault(3, 0, "device was lost"),
     "hang": Fault(4, 0, "device was lost"),
+    "memory-after-loss": Fault(1, 0, NO_MEMORY, after_loss=True),
+    "vulkan-after-loss": Fault(2, -1, "out of memory", after_loss=True),
     "space": Fault(5, errno.ENOSPC, NO_SPACE),
     "all-space": Fault(5, errno.ENOSPC, NO_SPACE, MANY),
     "io": Fault(5, errno.EIO, "Input/output error|disk full|disk failing"),
     "descriptors": Fault(6, 0, "Too many open files|file descriptors"),
-    "all-device-memory": Fault(7, -2, "out of device memory", MANY),
+    "device-memory": Fault(7, -2, "out of device memory", MANY),
 }
 
 
@@ -70,11 +76,11 @@ class FaultyServer(Server):
         plan = self.plan
         plan.cause, plan.skip, plan.count, plan.only_new = fault.cause, skip, fault.count, only_new
         plan.failed = 0
-        plan.kind = fault.kind
+        setattr(plan, "kind_after_loss" if fault.after_loss else "kind", fault.kind)
         try:
             yield plan
         finally:
-            plan.kind = 0
+            plan.kind_after_loss = plan.kind = 0
 
     def forget_stacks(self):
         ctypes.memset(self.plan.counted_stacks, 0, ctypes.sizeof(self.plan.counted_stacks))
@@ -88,3 +94,18 @@ class FaultyServer(Server):
 
     def descriptor_count(self):
         return len(os.listdir(f"/proc/{self.process.pid}/fd"))
+
+    @contextmanager
+    def few_descriptors(self):
+        process = self.process.pid
+        limit = max(map(int, os.listdir(f"/proc/{process}/fd"))) + 20
+        usual = resource.prlimit(process, resource.RLIMIT_NOFILE)
+        resource.prlimit(process, resource.RLIMIT_NOFILE, (limit, usual[1]))
+        try:
+            yield
+        finally:
+            resource.prlimit(process, resource.RLIMIT_NOFILE, usual)
+
+    def events(self):
+        """The name of each. Every line must be one."""
+        return [json.loads(line)["event"] for line in self.log().splitlines()]

@@ -4,7 +4,6 @@ import itertools
 import re
 import time
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 from errands import PATIENCE_S, Dropped, Errands, Refused, stock
@@ -39,10 +38,18 @@ def contains(whole, part):
     return all(key in whole and contains(whole[key], value) for key, value in part.items())
 
 
+def eventually(holds, complaint="it did not happen"):
+    deadline = time.monotonic() + PATIENCE_S
+    while not holds():
+        assert time.monotonic() < deadline, complaint
+        time.sleep(0.02)
+
+
 class Sweep:
     def __init__(self, binary, folder):
         stock(folder / "models")
-        options = "--samples", 1, "--scene-memory", 1, "--data", folder / "data"
+        self.data = folder / "data"
+        options = "--samples", 1, "--scene-memory", 1, "--data", self.data
         self.arguments = binary, folder / "plan", folder / "models", *options
         self.errands = Errands(folder / "models")
         self.usual = {}
@@ -78,10 +85,7 @@ class Sweep:
         return "served"
 
     def wait_until_ready(self):
-        deadline = time.monotonic() + PATIENCE_S
-        while self.server.get("/readyz").status != 200:
-            assert time.monotonic() < deadline, "it is not ready again"
-            time.sleep(0.05)
+        eventually(lambda: self.server.get("/readyz").status == 200, "it is not ready")
 
     def strike(self, errand, fault, **plan):
         """How the errand ended, or None if no call failed. The next client must be served."""
@@ -91,8 +95,13 @@ class Sweep:
         self.run(errand if errand != "cold" else "cached")
         return outcome if self.server.plan.failed else None
 
+    def prepare(self, errand):
+        self.wait_until_ready()
+        for _ in range(2):
+            self.run(errand)
+
     def count_calls(self, errand, fault):
-        with self.server.failing(replace(fault, count=1), skip=MANY) as plan:
+        with self.server.failing(fault, skip=MANY) as plan:
             self.run(errand)
         return MANY - plan.skip
 
@@ -109,9 +118,8 @@ class Sweep:
     def sweep(self, errand, fault, extent, random):
         """`extent` is "every" call, the first from each of the "sites", or a number at random.
         Returns how often each outcome came, and what went wrong."""
-        self.wait_until_ready()
-        for _ in range(2):
-            self.run(errand)
+        self.prepare(errand)
+        descriptors = self.server.descriptor_count()
         outcomes, findings = Counter(), []
         for plan in self.plans(errand, fault, extent, random):
             try:
@@ -124,6 +132,7 @@ class Sweep:
                 outcomes[outcome] += 1
             if isinstance(extent, str) and not self.server.plan.failed:
                 break
+        eventually(lambda: self.server.descriptor_count() <= descriptors, "descriptors are left")
         return outcomes, findings
 
     def revive(self):

@@ -1,4 +1,5 @@
 // Stands between the program and the loader: fails calls as planned, and counts objects.
+#include <stdatomic.h>
 #include <string.h>
 
 #pragma GCC visibility push(hidden) // so that the loader and the layers keep their own
@@ -19,11 +20,10 @@ int inject_vulkan_objects(void)
     }
 
 // A call that fails may leave anything in its handle.
-#define CREATOR(name, parameters, arguments)                                                       \
+#define CREATOR_UNLESS(also, name, parameters, arguments)                                          \
     VkResult name parameters                                                                       \
     {                                                                                              \
-        if (inject_strikes(INJECT_VULKAN)                                                          \
-            || (strcmp(#name, "vkAllocateMemory") == 0 && inject_strikes(INJECT_DEVICE_MEMORY))) { \
+        if (inject_strikes(INJECT_VULKAN) || (also)) {                                             \
             memset((void *)handle, 0xa5, sizeof *handle);                                          \
             return inject_plan->cause;                                                             \
         }                                                                                          \
@@ -31,6 +31,8 @@ int inject_vulkan_objects(void)
         inject_plan->objects += result == VK_SUCCESS;                                              \
         return result;                                                                             \
     }
+
+#define CREATOR(...) CREATOR_UNLESS(false, __VA_ARGS__)
 
 #define DESTROYER(name, parameters, arguments)                                                     \
     void name parameters                                                                           \
@@ -55,9 +57,10 @@ CHILD(Image) CHILD(ImageView) CHILD(PipelineLayout) CHILD(QueryPool) CHILD(Sampl
 CHILD(ShaderModule) CHILD_DESTROYER(vkFreeMemory, VkDeviceMemory)
 CHILD_DESTROYER(vkDestroyPipeline, VkPipeline)
 
-CREATOR(vkAllocateMemory,
-        (VkDevice device, const VkMemoryAllocateInfo *info, HOOKS, VkDeviceMemory *handle),
-        (device, info, hooks, handle))
+CREATOR_UNLESS(info->allocationSize > 64 << 20 && inject_strikes(INJECT_DEVICE_MEMORY),
+               vkAllocateMemory,
+               (VkDevice device, const VkMemoryAllocateInfo *info, HOOKS, VkDeviceMemory *handle),
+               (device, info, hooks, handle))
 CREATOR(vkCreateInstance, (const VkInstanceCreateInfo *info, HOOKS, VkInstance *handle),
         (info, hooks, handle))
 CREATOR(vkCreateDevice,
@@ -106,6 +109,11 @@ FALLIBLE(vkGetQueryPoolResults,
 
     VkResult vkQueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *info, VkFence fence)
 {
+    uint32_t kind = atomic_exchange(&inject_plan->kind_after_loss, INJECT_NOTHING);
+    if (kind) {
+        inject_plan->kind = kind;
+        return VK_ERROR_DEVICE_LOST;
+    }
     return inject_strikes(INJECT_VULKAN) ? inject_plan->cause
            : inject_strikes(INJECT_LOSS) ? VK_ERROR_DEVICE_LOST
                                          : INJECT_REAL(vkQueueSubmit)(queue, count, info, fence);
