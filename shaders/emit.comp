@@ -62,7 +62,8 @@ bool light_path_arrive(inout light_path l, path_vertex v, float t)
     if (vertex_is_under_floor(tag, v))
         return false;
     if (tag_scatterings(tag) > 0u) {
-        l.ways = light_ways_reach(l.ways, square(t / JOB(tag).unit), cosine, vertex_is_broad(v));
+        l.ways = light_ways_reach(l.ways, first_links(tag) * square(t / JOB(tag).unit), cosine,
+                                  vertex_is_broad(v));
         return true;
     }
     light_sample seen = source_seen(l.from, l.p, v);

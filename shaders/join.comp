@@ -1,6 +1,6 @@
 #version 460
 // Scatters links at their far ends, and queues the shadow rays that decide them. Its rounds take
-// the paths' first links; the light paths' vertices to the camera, half at a time; and the rest.
+// each path's link 0; the light paths' vertices to the camera; and the other links.
 #define ROLE ROLE_CAMERA
 #include "prelude.glsl"
 
@@ -103,14 +103,19 @@ bool link_close(path p, uint slot, out shadow_ray shadow)
            && (what == ARRIVED_FLOOR || !floor_blocks(shadow));
 }
 
+bool round_splats(uint round)
+{
+    return round >= 1u && round <= SPLAT_ROUNDS;
+}
+
 bool link_at(uint round, uint index, out path p, out uint slot)
 {
     if (round == 0u)
         splats_clear(index);
-    if (round == JOIN_ROUNDS - 1u)
+    if (round == SPLAT_ROUNDS + 1u)
         splats_fold(uvec2(index, job_of_path(index)));
-    if (round == 0u || round == JOIN_ROUNDS - 1u)
-        return link_load(min(round, 1u), index, p, slot);
+    if (!round_splats(round))
+        return link_load(max(round, SPLAT_ROUNDS) - SPLAT_ROUNDS, index, p, slot);
     // Neighbours take the same slot of their paths, and so are mostly empty or full together.
     uint second = index >= batch.light_path_count ? 1u : 0u;
     slot = LIGHT_SLOTS * (index - second * batch.light_path_count) + 2u * (round - 1u) + second;
@@ -120,8 +125,7 @@ bool link_at(uint round, uint index, out path p, out uint slot)
 void main()
 {
     uint round = batch.round - FIRST_JOIN_ROUND;
-    uint count =
-        round == 0u || round == JOIN_ROUNDS - 1u ? batch.path_count : 2u * batch.light_path_count;
+    uint count = round_splats(round) ? 2u * batch.light_path_count : batch.path_count;
     FOR_EACH_ROUNDED_UP(index, count)
     {
         path p;

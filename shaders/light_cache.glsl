@@ -33,6 +33,12 @@ float light_set_disc(uvec2 tag, light_set set)
     return float(set.count) * PI * square(set.radius / JOB(tag).unit);
 }
 
+// From a camera path's first rough vertex. The weights count as many on every edge.
+float first_links(uvec2 tag)
+{
+    return float(JOB(tag).link_count - 1u);
+}
+
 // What tells whether a vertex is worth meeting: the first half of its slot.
 struct light_spot {
     vec3 position;

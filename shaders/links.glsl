@@ -1,6 +1,7 @@
 // A link is a camera path that has turned towards a light path's vertex, and waits for the `join`
-// kernel. A path has two: one from its first rough vertex, and one that all its
-// later vertices compete for. Each holds one of its candidates, chosen in proportion to its worth.
+// kernel. A path's first rough vertex carries most of the picture, so it has all of the job's links
+// but link 0, which the later vertices compete for. Each holds one of its candidates, chosen in
+// proportion to its worth.
 
 // For each link, the worth of all of its candidates.
 #define LINK_WORTHS(index) Vec4s(uint64_t(workspace_array(ARRAY_LINK_WORTHS))).at[index]

@@ -55,22 +55,22 @@ float link_worth(path p, path_vertex v, bool transmits, float own_ways, light_sp
     cosines = mix(cosines, abs(cosines), bvec2(transmits, spot.transmits));
     if (min(cosines.x, cosines.y) <= 1e-4)
         return 0.0;
-    float joined = way(PI * PI * distance2 / (cosines.x * cosines.y));
+    float joined = way(first_links(p.next.tag) * PI * PI * distance2 / (cosines.x * cosines.y));
     float weight = joined / (joined + own_ways + spot.ways.sum + way(PI * spot.ways.gap));
     // The shading normal may lean towards a vertex that the triangle barely faces.
     return spot.brightness * max(weight, 1e-3) * (cosines.x + 0.05) * cosines.y / distance2;
 }
 
-// The first vertex carries most of the picture, so it looks at more light paths.
-const uint FIRST_LINK_PATHS = 4u;
+const uint FIRST_LINK_PATHS = 3u;
 
 // The candidates are all the vertices of some light paths of the set.
 reservoir link_choose(path p, path_vertex v, bsdf b, uint link, light_set set, inout uint random)
 {
     uvec2 tag = p.next.tag;
     reservoir r = reservoir(NO_INDEX, 0.0, LINK_WORTHS(tag.x)[link], 0.0);
-    uint paths = link == 0u ? FIRST_LINK_PATHS : 1u;
-    float share = mean3(p.throughput) / float(paths);
+    uint paths = link > 0u ? FIRST_LINK_PATHS : 1u;
+    float scale = link > 0u ? 1.0 / (float(paths) * first_links(tag)) : 1.0;
+    float share = mean3(p.throughput);
     float own_ways = p.ways.sum + p.ways.splat + way(PI * path_gap(p, v));
     for (uint i = 0u; i < paths; i++) {
         random = hash(random + 1u);
@@ -81,7 +81,7 @@ reservoir link_choose(path p, path_vertex v, bsdf b, uint link, light_set set, i
                 || tag_scatterings(tag) + 1u + spot.scatterings > light_bounces(tag))
                 break;
             reservoir_offer(r, slot, share * link_worth(p, v, bsdf_transmits(b), own_ways, spot),
-                            1.0 / float(paths), random);
+                            scale, random);
         }
     }
     LINK_WORTHS(tag.x)[link] = r.total;
@@ -104,25 +104,26 @@ void path_meet(inout path p, path_vertex v, bsdf b, sequence s)
 {
     uvec2 tag = p.next.tag;
     light_set set = tag_light_set(tag);
-    uint link = (tag.y & TAG_LINKED) != 0u ? 1u : 0u;
+    bool is_first = (tag.y & TAG_LINKED) == 0u;
     p.next.tag.y |= TAG_LINKED;
     uint random = hash(s.seed + hash(s.pixel + hash(s.index + hash(tag_scatterings(tag)))));
-    reservoir merged = merge_choose(p, v, set, random);
-    reservoir linked = link_choose(p, v, b, link, set, random);
-    // A loop, so that the BSDF is compiled once.
-    [[dont_unroll]] for (uint i = merged.slot != NO_INDEX ? 0u : 1u;
-                         i < (linked.slot != NO_INDEX ? 2u : 1u); i++)
+    // The merge and then the links, in a loop so that the BSDF is compiled once.
+    [[dont_unroll]] for (uint i = 0u; i < (is_first ? JOB(tag).link_count : 2u); i++)
     {
-        vec3 direction = i == 0u
-                             ? slot_vertex(merged.slot).toward_light
-                             : normalize_or(slot_spot(linked.slot).position - v.position, v.face);
+        uint link = is_first ? i : 0u;
+        reservoir r =
+            i == 0u ? merge_choose(p, v, set, random) : link_choose(p, v, b, link, set, random);
+        if (r.slot == NO_INDEX)
+            continue;
+        vec3 direction = i == 0u ? slot_vertex(r.slot).toward_light
+                                 : normalize_or(slot_spot(r.slot).position - v.position, v.face);
         path on = p;
         turn t = path_turn_towards(on, v, b, direction);
         if (i == 0u) {
-            merge_finish(on, v, t, set, merged);
+            merge_finish(on, v, t, set, r);
         } else {
-            on.throughput *= on.ways.reach * linked.scale / linked.worth;
-            link_store(link, on, linked.slot);
+            on.throughput *= first_links(tag) * on.ways.reach * r.scale / r.worth;
+            link_store(link, on, r.slot);
         }
     }
 }

@@ -109,6 +109,7 @@ LAYOUT_SIZE(part, 16)
 // See aim.glsl and light_cache.glsl.
 #define AIM_LIMIT 5
 #define LIGHT_SLOTS 4u
+#define LINK_LIMIT 4u
 #define LIGHT_SET_LIMIT 0x200000u
 
 // Some samples of some pixels of one film. Lengths and positions are in scene space.
@@ -160,7 +161,7 @@ struct job {
     float sun_share;
     uint sun_count;
     float inverse_daylight; // 1 / the mean radiance of sky and suns; 0 where lamps matter more
-    uint unused;
+    uint link_count;        // see links.glsl
 
     uint first_path; // in the batch; a pixel's paths follow one another
     uint first_pixel;
@@ -194,8 +195,8 @@ LAYOUT_SIZE(job, 480)
 // The kernels of light paths count in rounds after those.
 #define EMIT_ROUND (ROUND_LIMIT + 1)
 #define FIRST_JOIN_ROUND (EMIT_ROUND + 1)
-#define JOIN_ROUNDS 4
-#define ROUND_COUNT (FIRST_JOIN_ROUND + JOIN_ROUNDS)
+#define SPLAT_ROUNDS (LIGHT_SLOTS / 2u) // the queue has room for two slots of each light path
+#define ROUND_COUNT (FIRST_JOIN_ROUND + SPLAT_ROUNDS + LINK_LIMIT)
 
 // The lengths of the queues that a round traces, and how many of their rays have been claimed.
 // Each is in a cache line of its own, since atomics on one line take turns.
@@ -215,11 +216,11 @@ LAYOUT_SIZE(round_counts, 384)
 #define ARRAY_SUMS 16u
 #define ARRAY_COUNT (ARRAY_SUMS + PLANE_SUM_COUNT)
 
-// A batch with light paths has twice the arrays, half as long, and a light path for two paths.
+// A batch with light paths has more and shorter arrays, and at most a light path for two paths.
 #define ARRAY_WAYS ARRAY_COUNT // one for each queue
 #define ARRAY_LINK_WORTHS (ARRAY_WAYS + 2u)
-#define ARRAY_LINKS (ARRAY_LINK_WORTHS + 1u) // two of four arrays
-#define ARRAY_GRID (ARRAY_LINKS + 8u)
+#define ARRAY_LINKS (ARRAY_LINK_WORTHS + 1u) // four for each
+#define ARRAY_GRID (ARRAY_LINKS + 4u * LINK_LIMIT)
 #define ARRAY_LIGHT_SLOTS (ARRAY_GRID + 1u)
 #define ARRAY_COUNT_WITH_LIGHT_PATHS (ARRAY_LIGHT_SLOTS + 2u * LIGHT_SLOTS)
 

@@ -219,7 +219,7 @@ float path_gap(path p, path_vertex v)
     float len = distance(v.position, p.next.origin);
     float across = p.ways.reach < 0.0
                        ? float(JOB(tag).light_paths) * camera_pixel_area(tag, p.next.direction, len)
-                       : p.ways.reach * square(len / JOB(tag).unit);
+                       : first_links(tag) * p.ways.reach * square(len / JOB(tag).unit);
     return across / vertex_cosine(v, p.next.direction);
 }
 

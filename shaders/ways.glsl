@@ -7,7 +7,7 @@
 // it cuts the path. With s for the inverse of a vertex's density, and e for that of emission:
 //   finding the light   1 / e
 //   sampling it         pdf / (e cos) * s
-//   joining two ends    s * distance^2 / (cos cos') * s'
+//   joining two ends    links * s * distance^2 / (cos cos') * s'
 //   joining the camera  light paths * the pixel's area on the surface * s
 //   merging             light paths * the disc's area * s
 // So a subpath carries only the sum of the squares of its own. A "gap" is one of these areas but

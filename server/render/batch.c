@@ -4,9 +4,6 @@
 #include "render/internal.h"
 #include "shaders/compass.h"
 
-_Static_assert(ARRAY_COUNT_WITH_LIGHT_PATHS <= 2 * ARRAY_COUNT, "both fit the one workspace");
-_Static_assert(JOIN_ROUNDS == 2 + LIGHT_SLOTS / 2, "the queue holds two slots of each light path");
-
 static struct batch_args args_of(const struct batch *batch, const struct renderer *renderer)
 {
     const struct device_scene *scene = batch->first_shot->scene;
@@ -16,7 +13,7 @@ static struct batch_args args_of(const struct batch *batch, const struct rendere
         .jobs = renderer->jobs.address,
         .counts = renderer->counts.address,
         .workspace = renderer->workspace.address,
-        .capacity = batch_capacity(renderer, batch->first_shot),
+        .capacity = batch_capacity(renderer, batch->light_path_count > 0),
         .job_count = batch->job_count,
         .path_count = batch->path_count,
         .light_path_count = batch->light_path_count,
@@ -33,6 +30,14 @@ static uint32_t round_count(const struct batch *batch, const struct renderer *re
     for (uint32_t i = 0; i < batch->job_count; i++)
         bounces = MAX(bounces, batch->jobs[i].bounces);
     return batch->path_count < renderer->tuning.thin_queue ? 0 : MIN(bounces + 1, ROUND_LIMIT);
+}
+
+static uint32_t join_round_count(const struct batch *batch)
+{
+    uint32_t links = 0;
+    for (uint32_t i = 0; i < batch->job_count; i++)
+        links = MAX(links, batch->jobs[i].link_count);
+    return links ? SPLAT_ROUNDS + links : 0;
 }
 
 static void step(struct renderer *renderer, const struct gpu_kernel *kernel,
@@ -65,8 +70,8 @@ void batch_record(const struct batch *batch, struct renderer *renderer)
         step(renderer, &kernels->trace, &args);
     }
     step(renderer, &kernels->finish, &args);
-    for (args.round = FIRST_JOIN_ROUND; batch->light_path_count && args.round < ROUND_COUNT;
-         args.round++) {
+    for (uint32_t i = 0; i < join_round_count(batch); i++) {
+        args.round = FIRST_JOIN_ROUND + i;
         step(renderer, &kernels->join, &args);
         step(renderer, &kernels->trace, &args);
     }

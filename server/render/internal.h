@@ -298,7 +298,7 @@ struct shot {
     const struct denoiser *denoiser; // or NULL
     bool is_indoors;                 // its kernels then have FEATURE_COMPASS, or light paths
     const struct survey *survey;     // NULL unless it has light paths
-    float aimed_share;               // of those, that goes to what casts caustics
+    float shade_share;               // of what they are worth; the rest is for caustics
     float quality_db;
     struct view_camera camera;
     struct view_background background;
@@ -386,15 +386,16 @@ struct batch {
     struct job jobs[JOB_LIMIT];
 };
 
-// Light paths take half of the workspace.
-static inline uint32_t batch_capacity(const struct renderer *renderer, const struct shot *shot)
+// With light paths, the one workspace holds fewer paths.
+static inline uint32_t batch_capacity(const struct renderer *renderer, bool with_light_paths)
 {
-    return renderer->tuning.batch_paths / (shot->survey ? 2 : 1);
+    uint32_t sixteenths = with_light_paths ? 16 * ARRAY_COUNT / ARRAY_COUNT_WITH_LIGHT_PATHS : 16;
+    return renderer->tuning.batch_paths / 16 * sixteenths;
 }
 
 static inline uint32_t batch_light_capacity(const struct renderer *renderer)
 {
-    uint32_t count = renderer->tuning.batch_paths / 4;
+    uint32_t count = batch_capacity(renderer, true) / 2;
     return count < LIGHT_SET_LIMIT ? count : LIGHT_SET_LIMIT;
 }
 

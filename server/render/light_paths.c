@@ -13,7 +13,7 @@
 
 // A sample has a light path for so many pixels. A part of a picture is given those of an area up to
 // PART_GROWTH times its own, since most of them land elsewhere.
-enum { PIXELS_A_LIGHT_PATH = 4, PART_GROWTH = 8 };
+enum { PIXELS_FOR_SHADE = 4, PIXELS_FOR_CAUSTICS = 2, PART_GROWTH = 8 };
 
 // At the first sample: in pixels, and at most of the casters' radius.
 #define MERGE_RADIUS 2.0
@@ -111,13 +111,19 @@ bool light_paths_choose(struct shot *shot, struct renderer *renderer, const stru
         return true;
     }
     shot->survey = survey;
-    shot->aimed_share = (float)(0.85 - 0.75 * shade / fmax(caustics + shade, 1e-9));
+    shot->shade_share = (float)(shade / fmax(caustics + shade, 1e-9));
     return true;
 }
 
 enum integrator shot_integrator(const struct shot *shot)
 {
     return shot->survey ? INTEGRATOR_BIDIRECTIONAL : INTEGRATOR_PATH;
+}
+
+// A shade's light is found by links, and caustics by splats and merging.
+static bool is_for_shade(const struct shot *shot)
+{
+    return shot->shade_share > 0.5f;
 }
 
 // ---- Aiming ----
@@ -135,12 +141,12 @@ void light_paths_aim(struct job *job, const struct shot *shot, const struct view
     const struct pose_bounds *shown = &shot->pose->shown;
     job->flags |= JOB_LIGHT_PATHS | (view->render.merging ? JOB_MERGES : 0);
     job->unit = shown->radius;
-    double claims = 0;
+    job->link_count = is_for_shade(shot) ? LINK_LIMIT : 2;
+    double aimed_share = 0.85 - 0.75 * shot->shade_share, claims = 0;
     for (uint32_t i = 0; i < survey->caster_count; i++)
         claims += caster_claim(survey->casters[i]);
     for (uint32_t i = 0; claims > 0 && i < survey->caster_count; i++)
-        aims_add(job, survey->casters[i],
-                 shot->aimed_share * caster_claim(survey->casters[i]) / claims);
+        aims_add(job, survey->casters[i], aimed_share * caster_claim(survey->casters[i]) / claims);
 
     struct caster scene = {
         direction_add(direction_from(shown->center), direction_from(shot->pose->scene->origin), -1),
@@ -148,7 +154,7 @@ void light_paths_aim(struct job *job, const struct shot *shot, const struct view
     if (view_has_references(view))
         scene = caster_union(scene, (struct caster){direction_of(job->references_origin),
                                                     .radius = 1.5 * job->references_size});
-    aims_add(job, scene, claims > 0 ? 1 - shot->aimed_share : 1);
+    aims_add(job, scene, claims > 0 ? 1 - aimed_share : 1);
 }
 
 // ---- Films ----
@@ -159,7 +165,8 @@ uint32_t light_paths_a_sample(const struct film *film, uint32_t pixel_count)
         return 0;
     uvec2 whole = film->shot->whole_size;
     uint64_t pixels = MIN((uint64_t)whole.x * whole.y, (uint64_t)PART_GROWTH * pixel_count);
-    uint64_t count = roundup(howmany(pixels, PIXELS_A_LIGHT_PATH), GROUP_SIZE);
+    uint32_t each = is_for_shade(film->shot) ? PIXELS_FOR_SHADE : PIXELS_FOR_CAUSTICS;
+    uint64_t count = roundup(howmany(pixels, each), GROUP_SIZE);
     return (uint32_t)MIN(count, batch_light_capacity(film->renderer));
 }
 

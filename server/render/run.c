@@ -28,7 +28,7 @@ static bool may_join(const struct batch *batch, const struct shot *shot)
 // The most paths of the film that the batch has room for, with their light paths.
 static uint32_t room_for(const struct batch *batch, const struct film *film)
 {
-    uint32_t room = batch_capacity(film->renderer, film->shot) - batch->path_count;
+    uint32_t room = batch_capacity(film->renderer, film->shot->survey != NULL) - batch->path_count;
     uint32_t width = sampling_width(&film->sampling), each = light_paths_a_sample(film, width);
     uint32_t light_room = batch_light_capacity(film->renderer) - batch->light_path_count;
     return each ? (uint32_t)MIN(room, (uint64_t)width * (light_room / each)) : room;
@@ -36,7 +36,8 @@ static uint32_t room_for(const struct batch *batch, const struct film *film)
 
 static float batch_load(const struct batch *batch, const struct renderer *renderer)
 {
-    return MAX((float)batch->path_count / (float)batch_capacity(renderer, batch->first_shot),
+    return MAX((float)batch->path_count
+                   / (float)batch_capacity(renderer, batch->light_path_count > 0),
                (float)batch->light_path_count / (float)batch_light_capacity(renderer));
 }
 

@@ -17,7 +17,7 @@ static struct job aimed_job(void)
     const struct view *view = rig_view();
     const struct stage_listener none = {0};
     struct shot *shot = calloc(1, sizeof *shot);
-    struct pose_request request;
+    struct pose_request request = {0};
     struct error err;
     expect_ok(shot && renderer_enter(renderer, NULL, 0, &err), &err);
     shot->references = 1;
