@@ -121,7 +121,7 @@ export class Driver {
     tokenChanged(isNew: boolean): void {
         this.client?.setToken(tokenSourceOf(this.element, this.token));
         if (!isNew) return;
-        if (this.visit && !this.failure) void this.visit.reread();
+        if (this.visit && !this.failure) this.visit.noteToken();
         else if (this.loading) this.retry();
     }
 

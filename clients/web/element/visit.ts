@@ -97,6 +97,8 @@ export class Visit {
     /** The choices that `variant-name` made. */
     private byVariant: Options = {};
     private slotted: View["hotspots"] = {};
+    /** The one that `access` tells of. */
+    private token?: string;
     private isOver = false;
     private cameraRequests = 0;
     private reshapeTimer?: number;
@@ -110,12 +112,17 @@ export class Visit {
     ) {
         this.client = client;
         this.access = access;
+        this.token = client.pass.token;
         this.scene = scene;
         this.base = patched(scene.product, {}, base);
         this.linked = linked && patched(scene.product, {}, linked);
         this.hasGpu = !description.device.cpu;
         this.feed = new Feed(client, { view: this.base, size: this.size() }, description, {
             ...listener,
+            updated: () => {
+                this.noteToken();
+                listener.updated();
+            },
             report: (type, error) => {
                 listener.report(type, error);
                 // The page may be offering what has just been withdrawn.
@@ -276,6 +283,14 @@ export class Visit {
         return withoutHotspots(this.view);
     }
 
+    /** Another token may give other rights. */
+    noteToken(): void {
+        const { token } = this.client.pass;
+        if (token === this.token || this.isOver) return;
+        this.token = token;
+        void this.reread();
+    }
+
     private noteOptions(view: View, options: Options): void {
         // Without a stream, an unexpected default is the only sign that the product has changed.
         const expected = resolveOptions(this.scene.product, view.options);
@@ -338,7 +353,7 @@ export class Visit {
     }
 
     /** Takes in a new product or token. Resolves to whether the view had to change. */
-    async reread(isRefused = false): Promise<boolean> {
+    private async reread(isRefused = false): Promise<boolean> {
         const { client } = this;
         const asking = [client.scene(this.base.scene ?? ""), client.access()] as const;
         const answers = await Promise.all(asking).catch(() => undefined);

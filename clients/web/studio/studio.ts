@@ -116,8 +116,12 @@ export class Studio {
     private presenterSeen?: string;
     private modelSeen?: string;
 
-    constructor(client: Client, ticket: Ticket) {
-        this.room = new Room(client, ticket, FIRST_SIZE, {
+    constructor(
+        /** Makes its requests with the tab's own access, which may be to nothing. */
+        readonly own: Client,
+        ticket: Ticket,
+    ) {
+        this.room = new Room(own, ticket, FIRST_SIZE, {
             stream: {
                 regions: true,
                 alpha: true,

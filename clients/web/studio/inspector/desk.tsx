@@ -125,6 +125,12 @@ function isAllowed({ product }: Model, path: Path): boolean {
     return spellings.some((keys) => isEditable(product, keys.join(".")));
 }
 
+/** For a control that sets many fields at once. */
+export function canEditUnder({ canEdit, model }: Desk, field: keyof View): boolean {
+    const leadsThere = (path: string): boolean => [field, "*"].includes(path.split(".")[0] ?? "");
+    return canEdit && (model.product.editable?.some(leadsThere) ?? true);
+}
+
 export function settingAt<T>(desk: Desk, path: Path, options: SettingOptions = {}): Setting<T> {
     const { studio, view, overlay, beneath } = desk;
     const field = fieldAt(desk.schema, path) ?? {};

@@ -29,7 +29,8 @@ export interface ModelLight extends Named {
 
 export interface Model extends Scene {
     hash: string;
-    triangles: number;
+    /** Without the right `inspect` this is absent, and of the lists only a few names remain. */
+    triangles?: number;
     nodes: ModelNode[];
     meshes: { materials: number[] }[];
     materials: ModelMaterial[];

@@ -30,10 +30,15 @@ async function fetchJson<T>(client: Client, path: string, signal: AbortSignal): 
     return JSON.parse(await (await client.fetch(path, { signal })).text()) as T;
 }
 
-export async function fetchAssets(client: Client, signal: AbortSignal): Promise<Assets> {
+/** The room's, and the scenes that one could bring into it. */
+export async function fetchAssets({ client, own }: Studio, signal: AbortSignal): Promise<Assets> {
     type Listing = Omit<Assets, "scenes"> & { scenes: { name: string }[] };
-    const listing = await fetchJson<Listing>(client, "v1/scenes", signal);
-    return { ...listing, scenes: listing.scenes.map(({ name }) => name) };
+    const [listing, ownScenes] = await Promise.all([
+        fetchJson<Listing>(client, "v1/scenes", signal),
+        own.access().then(({ scenes }) => (scenes.length > 0 ? own.sceneNames() : [])),
+    ]);
+    const scenes = new Set([...ownScenes, ...listing.scenes.map(({ name }) => name)]);
+    return { ...listing, scenes: [...scenes] };
 }
 
 /** The entries that name a library's material, with nothing else in them. */
@@ -73,7 +78,9 @@ export class Stock {
         this.order("schema", "", async (signal) =>
             expand(await fetchJson(client, "v1/schema", signal)),
         );
-        this.order("assets", `${epoch} ${this.listedAt}`, (signal) => fetchAssets(client, signal));
+        this.order("assets", `${epoch} ${this.listedAt}`, (signal) =>
+            fetchAssets(this.studio, signal),
+        );
         this.order("plain", "", async (signal) => {
             const swatch = await fetchJson<Model>(client, "v1/scenes/_swatch", signal);
             return swatch.materials[0]?.values ?? {};

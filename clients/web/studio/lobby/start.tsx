@@ -84,6 +84,7 @@ function Maker({ client, enter }: Omit<Props, "seats">): ReactElement {
 function refusalOf({
     proof,
     rights,
+    rooms,
     features,
 }: Access): { title: string; text: string } | undefined {
     if (rights.includes("rooms")) return undefined;
@@ -93,6 +94,8 @@ function refusalOf({
             text: "This server has been started without them.",
         };
     if (proof === "none") return shutOut("This studio");
+    if (Object.keys(rooms).length > 0)
+        return { title: "Join a room", text: "Your link lets you into these." };
     return {
         title: "You cannot make rooms",
         text: "Your access does not include it. An invitation still lets you into its room.",
@@ -119,7 +122,7 @@ export function Start({ client, seats, enter }: Props): ReactElement | null {
             )}
             {unvisited.map(([id, role]) => (
                 <a key={id} href={`#room=${encodeURIComponent(id)}`}>
-                    Join the room {id} as {role}
+                    Room {id.slice(0, 6)}, as {role}
                 </a>
             ))}
             {seats.length > 0 && (

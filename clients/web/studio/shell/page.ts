@@ -26,7 +26,7 @@ function actionOf(studio: Studio, event: KeyboardEvent): (() => unknown) | undef
         escape: () => escape(studio),
         f: () => studio.navigator.reset(),
         g: () => studio.navigator.follow(),
-        n: () => studio.may("positions") && toggle(studio, noteTool(studio)),
+        n: () => toggle(studio, noteTool(studio)),
         p: () => toggle(studio, probeTool(studio)),
         r: () => toggle(studio, regionTool(studio)),
     };

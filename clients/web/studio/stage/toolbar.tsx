@@ -2,7 +2,7 @@ import type { ReactElement } from "preact/compat";
 
 import { useStudio, useWatch } from "../context";
 import { IconButton } from "../widgets/button";
-import { noteTool, probeTool, regionTool, toggle } from "./tools";
+import { isUsable, noteTool, probeTool, regionTool, toggle } from "./tools";
 
 const TOOLS = [
     { icon: "note", label: "Pin a note", make: noteTool },
@@ -13,10 +13,11 @@ const TOOLS = [
 export function Toolbar(): ReactElement {
     const studio = useStudio();
     const held = useWatch((s) => s.local.tool?.id);
-    const mayPin = useWatch((s) => s.may("positions"));
+    useWatch((s) => s.local.scene);
+    useWatch((s) => s.room.access);
     return (
         <div className="toolbar" role="group" aria-label="Tools">
-            {TOOLS.filter(({ make }) => make !== noteTool || mayPin).map(
+            {TOOLS.filter(({ make }) => isUsable(studio, make(studio))).map(
                 ({ icon, label, make }) => (
                     <IconButton
                         key={icon}

@@ -1,12 +1,19 @@
 // The tools of the stage's own toolbar.
 
-import { merge, type Vec3 } from "@pathcast/viewer/client";
+import { isEditable, merge, type Vec3 } from "@pathcast/viewer/client";
 
 import { viewpointOf } from "../navigator";
 import type { Draft, Studio, Tool } from "../studio";
 
+/** Whether the server would carry out what the tool is for. */
+export function isUsable(studio: Studio, { id }: Tool): boolean {
+    const product = studio.local.scene?.product;
+    if (id === "region") return !product || isEditable(product, "render.region");
+    return id !== "note" || studio.may("positions");
+}
+
 export function toggle(studio: Studio, tool: Tool): void {
-    studio.hold(studio.local.tool?.id === tool.id ? undefined : tool);
+    if (isUsable(studio, tool)) studio.hold(studio.local.tool?.id === tool.id ? undefined : tool);
 }
 
 /** Holds on to what is on screen now, since the others may move on and edit while one types. */

@@ -83,7 +83,12 @@ export function TextureControl({ path, slot, under }: Props): ReactElement {
                     value={held ? ((given.image ?? OWN) as string) : NONE}
                     onchange={choose}
                 />
-                <UploadButton kind="images" label={`Upload ${label}`} act={fill} />
+                <UploadButton
+                    kind="images"
+                    label={`Upload ${label}`}
+                    disabled={disabled}
+                    act={fill}
+                />
                 {held && (
                     <IconButton
                         icon={isOpen ? "chevronDown" : "chevronRight"}

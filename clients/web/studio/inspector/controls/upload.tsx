@@ -9,13 +9,16 @@ import { mayAdd } from "../files/uploads";
 interface Props {
     kind: Kind;
     label: string;
+    disabled?: boolean;
     act?: (parcel: Parcel) => unknown;
 }
 
 /** It is left out for a member who could never use it. */
-export function UploadButton({ kind, label, act }: Props): ReactElement | null {
+export function UploadButton({ kind, label, disabled, act }: Props): ReactElement | null {
     const { studio, canEdit } = useDesk();
     if (!mayAdd(studio, kind)) return null;
     const choose = (): void => intakeOf(studio).choose(kind, act);
-    return <IconButton icon="upload" label={label} disabled={!canEdit} onClick={choose} />;
+    return (
+        <IconButton icon="upload" label={label} disabled={!canEdit || disabled} onClick={choose} />
+    );
 }

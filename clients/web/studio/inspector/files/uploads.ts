@@ -114,7 +114,6 @@ export class Uploads {
         note: (change: Partial<Upload>) => void,
         signal: AbortSignal,
     ): Promise<string> {
-        const { client } = this.studio;
         const { kind, entries } = parcel;
         const onread = (bytes: number): void => {
             signal.throwIfAborted();
@@ -128,18 +127,29 @@ export class Uploads {
                     ? { stage: "Sending", fraction }
                     : { stage: "Loading", fraction: undefined },
             );
-        const request = <T>(method: string, path: string): Promise<T> =>
+        const request = <T>(
+            method: string,
+            path: string,
+            client = this.studio.client,
+        ): Promise<T> =>
             client.authorized((headers) =>
                 send<T>(body, { method, url: client.root + path, headers, signal, onsent }),
             );
         if (kind === "images" && !mayName(this.studio, kind))
             return (await request<{ image: string }>("POST", "v1/uploads")).image;
-        const listed = (await fetchAssets(client, signal))[kind];
+        const listed = (await fetchAssets(this.studio, signal))[kind];
         const taken = listed.filter(
             (name) => kind === "scenes" || !this.sent.has(`${kind}/${name}`),
         );
         const name = replaces ?? freshName(parcel.name, taken);
-        await request("PUT", `v1/${kind}/${encodeURIComponent(name)}`);
+        const path = `v1/${kind}/${encodeURIComponent(name)}`;
+        await request("PUT", path).catch(async (cause: unknown) => {
+            // A room may replace only what it has uploaded itself, but the member may have more right.
+            const { own } = this.studio;
+            const isBarred = !!replaces && PathcastError.from(cause).code === "forbidden";
+            if (!isBarred || !(await own.access()).rights.includes(RIGHTS[kind])) throw cause;
+            return request("PUT", path, own);
+        });
         this.sent.add(`${kind}/${name}`);
         return name;
     }

@@ -11,7 +11,7 @@ import { Control } from "../controls/control";
 import { Fold } from "../controls/row";
 import type { Setting } from "../controls/setting";
 import { PickButton, type Spot } from "../controls/tool";
-import { settingAt, useDesk, type Desk } from "../desk";
+import { canEditUnder, settingAt, useDesk, type Desk } from "../desk";
 import {
     bearingOf,
     keyIntensity,
@@ -111,7 +111,8 @@ export function headingOf({ studio }: Desk): number {
 
 export function LampEditor({ lamp, lamps }: { lamp: Lamp; lamps: Lamp[] }): ReactElement {
     const desk = useDesk();
-    const { studio, extent, canEdit } = desk;
+    const { studio, extent } = desk;
+    const canEdit = canEditUnder(desk, "lights");
     const heading = useWatch(() => Math.round(headingOf(desk)));
     const { key, values, bearing } = lamp;
     const path = ["lights", key];

@@ -12,7 +12,7 @@ import { ColorInputs } from "../controls/color";
 import { Controls, Group } from "../controls/control";
 import { Fold, Row } from "../controls/row";
 import { UploadButton } from "../controls/upload";
-import { settingAt, useDesk } from "../desk";
+import { canEditUnder, settingAt, useDesk } from "../desk";
 import { positionOf, rigLights, RIGS } from "../lighting";
 import { freshName, patchAt, recordAt } from "../paths";
 import { choicesOf, fieldAt } from "../schema";
@@ -24,7 +24,8 @@ const STANDARD_GREY = "#808080";
 
 function LampRow({ lamp, isSelected }: { lamp: Lamp; isSelected: boolean }): ReactElement {
     const desk = useDesk();
-    const { studio, view, canEdit } = desk;
+    const { studio, view } = desk;
+    const canEdit = canEditUnder(desk, "lights");
     const { key, label, values, isFixed } = lamp;
     const path = ["lights", key];
     const remove = (): void => {
@@ -79,7 +80,8 @@ function LampRow({ lamp, isSelected }: { lamp: Lamp; isSelected: boolean }): Rea
 
 function Lights(): ReactElement {
     const desk = useDesk();
-    const { studio, view, extent, recent, canEdit } = desk;
+    const { studio, view, extent, recent } = desk;
+    const canEdit = canEditUnder(desk, "lights");
     const lamps = lampsOf(desk, view);
     const add = (lights: Record<string, Fields>): void => {
         // The name of a model's light, or of its node, would edit that light.

@@ -9,7 +9,7 @@ import { Select, type Choice } from "../controls/choice";
 import { Control, Group } from "../controls/control";
 import { Reset } from "../controls/row";
 import { TextureControl } from "../controls/texture";
-import { settingAt, useDesk, type Desk } from "../desk";
+import { canEditUnder, settingAt, useDesk, type Desk } from "../desk";
 import { entryOver, valuesUnder } from "../layers";
 import { indexOf, isInUse, keysOf, labelOf, materialsOf } from "../model";
 import { patchAt, recordAt, replacing, type Path } from "../paths";
@@ -84,7 +84,8 @@ function Layers({ path, under }: { path: Path; under: Fields }): ReactElement {
 
 function Editor({ keys, material }: { keys: string[]; material: number }): ReactElement {
     const desk = useDesk();
-    const { studio, model, tree, view, selection, variant, canEdit } = desk;
+    const { studio, model, tree, view, selection, variant } = desk;
+    const canEdit = canEditUnder(desk, "materials");
     const key = keys[material] ?? "";
     const node = indexOf(tree.nodes, selection.node);
     const ownPath = ["nodes", tree.keys[node] ?? "", "materials", key];
@@ -168,7 +169,7 @@ export function MaterialPanel(): ReactElement {
     const worn = materialsOf(model, indexOf(model.nodes, selection.node), variant);
     const selected = worn.includes(chosen) ? chosen : (worn[0] ?? chosen);
     const material = selected < 0 ? largest : selected;
-    if (material < 0)
+    if (material < 0 || !studio.may("inspect"))
         return (
             <Empty icon="material">
                 {studio.may("inspect")

@@ -132,7 +132,8 @@ export function ModelPanel(): ReactElement {
                     onchange={(scene) => openModel(studio, scene)}
                 />
                 <p className="muted small">
-                    {model.triangles.toLocaleString("en")} triangles,{" "}
+                    {model.triangles !== undefined &&
+                        `${model.triangles.toLocaleString("en")} triangles, `}
                     {counted(model.materials.length, "material")}
                     <br />
                     {sides.join(" × ")} m

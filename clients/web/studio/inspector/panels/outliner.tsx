@@ -8,7 +8,7 @@ import { clamp } from "../../../client/camera";
 import { IconButton } from "../../widgets/button";
 import { Empty } from "../../widgets/layout";
 import { counted } from "../../words";
-import { onePer, useDesk, type Desk } from "../desk";
+import { canEditUnder, onePer, useDesk, type Desk } from "../desk";
 import { indexOf, keysOf, materialsOf } from "../model";
 import { patchAt, replacing, valueAt } from "../paths";
 import type { Tree } from "../tree";
@@ -78,7 +78,7 @@ export function Outliner(): ReactElement {
     );
     const selected = useMemo(() => indexOf(tree.nodes, selection.node), [tree, selection.node]);
     const isolated = useMemo(() => tree.isolated(overlay.nodes), [tree, overlay.nodes]);
-    const canHide = desk.canEdit || overlay.nodes !== undefined;
+    const canHide = canEditUnder(desk, "nodes") || overlay.nodes !== undefined;
 
     const setOpen = (nodes: number[], isOpen: boolean): void => {
         const next = new Set(closed);

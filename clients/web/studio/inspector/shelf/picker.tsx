@@ -5,7 +5,7 @@ import { useState, type ReactElement } from "preact/compat";
 import { difference } from "../../../client";
 import type { Fields } from "../../../client/protocol";
 import { Fold } from "../controls/row";
-import { useDesk } from "../desk";
+import { canEditUnder, useDesk } from "../desk";
 import { recordAt, replacing, type Path } from "../paths";
 import {
     hasRelief,
@@ -21,7 +21,9 @@ const FAVOURITES = ["Brushed steel", "Gold", "Car paint", "Leather", "Velvet", "
 
 /** `own` is what the material is without the entry at `path`. */
 export function Shelf({ path, own }: { path: Path; own: Fields }): ReactElement {
-    const { studio, view, extent, plain, canEdit } = useDesk();
+    const desk = useDesk();
+    const { studio, view, extent, plain } = desk;
+    const canEdit = canEditUnder(desk, "materials");
     const [keepsRelief, setKeepsRelief] = useState(false);
     const entryOf = (preset: Preset): Fields =>
         keepsRelief && hasRelief(own)
