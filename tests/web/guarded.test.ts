@@ -139,6 +139,16 @@ await test("a guest needs only the invitation, and is offered what the room allo
     await host.visitor.photograph("guarded-studio-download");
     assert.equal(await guest.page.locator(".notices [role=alert]").count(), 0);
     assert.ok(guest.visitor.urls.every(({ search }) => !/member=|token=/.test(search)));
+
+    await guest.page.goto("about:blank");
+    await host.page.goto(`${ROOT}lookdev#token=${mint({ scenes: ["door"], rights: ["rooms"] })}`);
+    await host.enter("Ada", "Make the room");
+    await host.sees("does not include the model’s materials");
+    await host.sees("Product options");
+    await until("the swatch", () => host.page.locator(".in-swatch img").evaluate(isLoaded));
+    const tools = host.page.getByRole("group", { name: "Tools" }).getByRole("button");
+    assert.equal(await tools.and(host.page.getByLabel(/note|region/)).count(), 0);
+    await host.visitor.photograph("guarded-studio-weak");
 });
 
 await test("a point is projected to where the server puts it", async () => {

@@ -20,11 +20,19 @@ export function given(name: string, contents: string | Buffer): Given {
 
 /** A glTF of squares that face +Z, and its buffer. The first is 2 m wide, and hides the rest. */
 export function boards(name: string, parts: string[], material: string): Given[] {
-    const behind = { translation: [0, 0, -0.5], scale: [0.01, 0.01, 0.01] };
+    // In rows, since the server refuses thousands in one place.
+    const behind = (place: number) => ({
+        translation: [(place % 100) / 200, Math.floor(place / 100) / 200, -0.5],
+        scale: [0.01, 0.01, 0.01],
+    });
     const gltf = {
         asset: { version: "2.0" },
         scenes: [{ nodes: parts.map((_, index) => index) }],
-        nodes: parts.map((part, index) => ({ name: part, mesh: 0, ...(index > 0 && behind) })),
+        nodes: parts.map((part, index) => ({
+            name: part,
+            mesh: 0,
+            ...(index > 0 && behind(index - 1)),
+        })),
         meshes: [{ primitives: [{ attributes: { POSITION: 0 }, material: 0 }] }],
         materials: [
             {
