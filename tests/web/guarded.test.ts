@@ -100,6 +100,7 @@ await test("a link opens the shop on a phone, and nothing passes its token on", 
     await friend.visitor.photograph("guarded-weak");
     assert.ok(friend.visitor.urls.length < 50, `${friend.visitor.urls.length} requests`);
     await friend.page.goto(`${landing}#token=${token}`);
+    await heading(DOOR.title);
     await friend.sees("blue");
 });
 

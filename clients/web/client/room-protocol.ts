@@ -21,7 +21,8 @@ export interface Member {
     name: string;
     color: string;
     role: Role;
-    invitation: string;
+    /** One who came by a token has none. */
+    invitation?: string;
 }
 
 export interface Selection {
