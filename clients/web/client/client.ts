@@ -181,7 +181,8 @@ export class Client {
     /** Rejects if the first attempt fails. After that, the session reconnects by itself. */
     async open(view: View, size: Size, options: SessionOptions = {}): Promise<Session> {
         this.socketClass();
-        await this.pass.prepare();
+        // So that a callback's failure is told as such, and not as the server's absence.
+        if (!this.pass.isReady) await this.pass.prepare();
         const opened = defer<Session>();
         const session = this.attach(new Edits({ view, size }), {
             ...options,

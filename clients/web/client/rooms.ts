@@ -36,7 +36,7 @@ export async function joinRoom(
     size: Size,
     options: RoomOptions = {},
 ): Promise<Room> {
-    await client.pass.prepare();
+    if (!client.pass.isReady) await client.pass.prepare();
     return new Promise((resolve, reject) => {
         const onupdate = (): void => {
             options.onupdate?.();
