@@ -8,7 +8,7 @@ import drjit as dr
 import launch
 import mitsuba as mi
 import numpy as np
-from exact_scenes import CAMERA, SCENES, sky_texels
+from exact_scenes import SCENES, sky_texels
 from PIL import Image
 from sheet import save_sheets
 from solids import write_gltf
@@ -23,13 +23,16 @@ def pathcast_runs(args, name, scene, height):
     write_gltf([(triangles, surface[0]) for triangles, surface in scene.parts], model)
     for run in range(args.runs):
         view = {
-            "camera": CAMERA,
+            "camera": scene.camera,
             "environment": {"map": "sky" if scene.has_sky else "none"},
             "background": "environment",
             "floor": {"mode": "none", "height": run},  # the height changes only the seed
-            "render": {"bounces": scene.bounces, "denoise": False},
+            "render": {"bounces": scene.bounces, "denoise": False, "integrator": args.integrator},
         }
-        if not launch.render(args, [model, args.folder / "sky.exr"], view, height, output):
+        if scene.point_light:
+            view["lights"] = {"point": {"type": "sphere", "radius": 0, **scene.point_light}}
+        files = [model, args.folder / "sky.exr"] if scene.has_sky else [model]
+        if not launch.render(args, files, view, height, output):
             sys.exit(1)
         yield np.array(mi.Bitmap(str(output)))[..., :3]
 
@@ -46,17 +49,22 @@ def mitsuba_mesh(triangles, surface):
     return mesh
 
 
-def mitsuba_scene(args, scene, height):
+def mitsuba_scene(args, scene, height, integrator="path"):
     place = mi.ScalarTransform4f()
     description = {
         "type": "scene",
-        "integrator": {"type": "path", "max_depth": scene.bounces + 2},
+        "integrator": {"type": integrator, "max_depth": scene.bounces + 2},
         "sensor": {
             "type": "perspective",
-            "fov": CAMERA["fov"],
+            "fov": scene.camera["fov"],
             "fov_axis": "y",
-            "to_world": place.look_at(CAMERA["position"], CAMERA["target"], [0, 1, 0]),
-            "film": {"type": "hdrfilm", "width": args.width, "height": height},
+            "to_world": place.look_at(scene.camera["position"], scene.camera["target"], [0, 1, 0]),
+            "film": {
+                "type": "hdrfilm",
+                "width": args.width,
+                "height": height,
+                "rfilter": {"type": "gaussian", "stddev": FILTER_DEVIATION},
+            },
         },
     }
     if scene.has_sky:
@@ -64,6 +72,8 @@ def mitsuba_scene(args, scene, height):
         turned = place.rotate([0, 1, 0], 90)
         file = str(args.folder / "sky.exr")
         description["sky"] = {"type": "envmap", "filename": file, "to_world": turned}
+    if scene.point_light:
+        description["point"] = {"type": "point", **scene.point_light}
     for index, (triangles, surface) in enumerate(scene.parts):
         description[f"part{index}"] = mitsuba_mesh(triangles, surface[1])
     return mi.load_dict(description)
@@ -117,10 +127,11 @@ def shown(runs):
     return Image.fromarray(np.uint8(255 * color.srgb_from_linear(runs.mean(axis=0).clip(0, 1))))
 
 
-def arguments():
-    options = launch.parser(__doc__)
-    launch.add_rendering(options, width=128, samples=32)
+def arguments(description, samples):
+    options = launch.parser(description)
+    launch.add_rendering(options, width=128, samples=samples)
     options.add_argument("--runs", type=int, default=16, help="independent ones, by each renderer")
+    options.add_argument("--integrator", default="auto", help="Pathcast's")
     options.add_argument("--only", nargs="+", metavar="NAME", help="take only these scenes")
     args = options.parse_args()
     if args.width < 1 or args.width % (4 * BLOCK) or args.runs < 2:
@@ -129,7 +140,7 @@ def arguments():
 
 
 def main():
-    args = arguments()
+    args = arguments(__doc__, samples=32)
     height, results, rows = args.width * 3 // 4, {}, []
     mi.set_variant("llvm_ad_rgb")
     args.folder.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,6 @@
 """Scenes that glTF and Mitsuba describe exactly alike. A surface is one description for each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from solids import ball, box, material, quad
@@ -14,6 +14,8 @@ class Scene:
     parts: list  # of (triangles, surface)
     bounces: int
     has_sky: bool
+    camera: dict = field(default_factory=CAMERA.copy)
+    point_light: dict | None = None  # its position and intensity
 
 
 def rgb(color):
@@ -89,4 +91,29 @@ SCENES = {
     **{f"room-{name}": Scene(ROOM + parts, 12, has_sky=False) for name, parts in CONTENTS.items()},
     **{f"sky-{name}": Scene(GROUND + parts, 12, has_sky=True) for name, parts in CONTENTS.items()},
     "room-and-sky": Scene(ROOM + CONTENTS["nested"], 5, has_sky=True),
+}
+
+# The camera sees only the ground, since a particle tracer cannot show glass or a mirror.
+BELOW = {"position": [0.3, 0.45, 1.1], "target": [-0.08, 0, 0], "fov": 11}
+ABOVE = {"position": [0, 1.6, 0.6], "target": [0, 0, -0.35], "fov": 20}
+LENS = ball([0, 0.85, 0], 0.45)
+SMALL_LAMP = (quad([0.1, 1.9, 0], [0.04, 0, 0], [0, 0, 0.04]), glowing([1, 0.9, 0.7], 150))
+POINT = {"position": [0.1, 1.9, 0], "intensity": 1}
+TROUGH = np.concatenate(
+    [
+        quad(
+            [0.9 * np.sin(a), 0.6, -0.9 * np.cos(a)],
+            [0.09 * np.cos(a), 0, 0.09 * np.sin(a)],
+            [0, 0.5, 0],
+        )
+        for a in 0.2 * np.arange(-5, 6)
+    ]
+)
+# The last part of each throws the caustic.
+CAUSTICS = {
+    "glass-area": Scene([*GROUND, SMALL_LAMP, (LENS, glass(1.4))], 8, False, BELOW),
+    "glass-point": Scene([*GROUND, (LENS, glass(1.4))], 8, False, BELOW, POINT),
+    "mirror-point": Scene(
+        [*GROUND, (TROUGH, mirror())], 8, False, ABOVE, {"position": [0, 1, 0.5], "intensity": 1}
+    ),
 }
