@@ -54,9 +54,11 @@ class Darkroom:
             raise RuntimeError("pathcast-films failed")
         return dict(json.loads(line))
 
-    def develop(self, samples: int, kind: str | None = "linear") -> Print:
+    def develop(self, samples: int, kind: str | None = "linear", again: int = 0) -> Print:
         assert self.process.stdout
-        answer = self.ask({**self.restart_fields, "samples": samples, "format": kind})
+        answer = self.ask(
+            {**self.restart_fields, "samples": samples, "format": kind, "again": again}
+        )
         self.restart_fields = {}
         shape = (self.size[1], self.size[0], CHANNELS[kind] if kind else 0)
         data = self.process.stdout.read(4 * shape[0] * shape[1] * shape[2])

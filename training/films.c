@@ -4,6 +4,7 @@
 //   view, width, height, seed, adaptive, sparse, steady, unguided, fullTextures   restart the film
 //   samples   traces until the film has so many, or is clean
 //   format    "linear" or "inputs": develops it
+//   again     restarts and does all that so many times more, and tells the least time
 //   network   runs the network alone so many times at the film's size, in place of all that
 // The answer is a line of JSON, then any picture as floats. See training/darkroom.py.
 #include <math.h>
@@ -83,11 +84,17 @@ static bool answer(struct offline *offline, struct offline_job *job, const cJSON
         && !picture_create(&picture, offline->renderer, inputs ? PICTURE_INPUTS : PICTURE_LINEAR,
                            job->size, err))
         return false;
-    double start_s = clock_now_s();
-    bool ok = offline_continue(offline, &step, err);
+    double least_s = INFINITY;
+    bool ok = true;
+    for (int run = 0; ok && run <= (int)number(request, "again"); run++) {
+        ok = run == 0 || restart(offline, job, request, err);
+        double start_s = clock_now_s();
+        ok = ok && offline_continue(offline, &step, err);
+        least_s = fmin(least_s, clock_now_s() - start_s);
+    }
     if (ok) {
-        printf("{\"ms\": %f, \"samples\": %u, \"expectedDb\": %f}\n",
-               1000 * (clock_now_s() - start_s), film_samples(offline->film),
+        printf("{\"ms\": %f, \"samples\": %u, \"expectedDb\": %f}\n", 1000 * least_s,
+               film_samples(offline->film),
                fmin(fmax(film_status(offline->film, step.samples).expected_db, 0), 200));
         if (format)
             fwrite(picture.planes[0], picture.strides_bytes[0], job->size.y, stdout);

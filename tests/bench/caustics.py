@@ -29,6 +29,9 @@ NAMES = ["glass", "gem", "lamp", "chair", "car", "room", "filament"]
 PARTS = ["error", "pictures", "clean"]
 CAUSTIC_CLEAN_DB = 40
 PATH_WAYS = {"path": {}, "path unguided": {"unguided": True}, "path adaptive": {"adaptive": True}}
+REPEATS_MS = 200
+# The top left corners of the details, which are half as wide and high as the picture.
+DETAILS = {"glass": (0.28, 0.44), "gem": (0.36, 0.24), "lamp": (0.1, 0.25), "filament": (0.1, 0.25)}
 INTEGRATORS = ["path", "bidirectional", "auto"]
 
 
@@ -80,8 +83,10 @@ class Case:
         """Traces the restarted film for about so long. Returns its light, samples and ms."""
         samples, wanted, ms = 0, 1, 0
         while wanted > samples:
-            samples = wanted
-            ms += self.darkroom.develop(samples, None).ms
+            result = self.darkroom.develop(wanted, None)
+            samples, ms = result.samples, ms + result.ms
+            if samples < wanted:  # an adaptive film that takes itself for clean
+                break
             wanted = round(samples * min(8, 1000 * seconds / ms))
         return self.light(self.darkroom.develop(samples)), samples, ms
 
@@ -104,7 +109,7 @@ class Case:
         )
 
     def masked_errors(self, way, seconds):
-        """Linear and displayed, as they would be at exactly that time."""
+        """Linear and displayed, corrected for a run that was a little short or long."""
         reference, runs = self.reference, []
         for seed in range(1, 1 + self.options.repeats):
             self.restart(way.split()[0], seed, **PATH_WAYS.get(way, {}))
@@ -118,7 +123,7 @@ class Case:
             f"({min(runs)[0]:.3g} to {max(runs)[0]:.3g}), displayed {shown:.3g};",
             f"{samples:.0f} samples in {ms:.1f} ms; mean light {brightness - 1:+.2%}",
         )
-        return np.array([linear, shown]) * ms / (1000 * seconds)
+        return np.array([linear, shown]) * np.clip(ms / (1000 * seconds), 0.9, 1.1)
 
     def error(self):
         """Of the raw film over the mask, at equal time."""
@@ -144,12 +149,13 @@ class Case:
                 return 0, ms
             samples *= 2
 
-    def time_to_clean(self, integrator, seed, samples, wanted_db):
-        """Between two whole renders, each from the restart to the picture in host memory."""
-        points = []
+    def time_to_clean(self, integrator, seed, samples, about_ms, wanted_db):
+        """Between two whole renders, each from the restart to the picture in host memory. A short
+        one is repeated back to back for its least time, since the first finds the device idle."""
+        points, again = [], min(int(REPEATS_MS / about_ms), 8)
         for count in sorted({max(samples // 2, 1), samples}):
             self.restart(integrator, seed, denoise=True, adaptive=True)
-            result = self.darkroom.develop(count)
+            result = self.darkroom.develop(count, again=again)
             points.append((self.shown_db(result), result.ms))
         (low_db, low_ms), (high_db, high_ms) = points[0], points[-1]
         if high_db <= low_db:
@@ -162,11 +168,11 @@ class Case:
         wanted_db = CAUSTIC_CLEAN_DB if self.has_mask else CLEAN_DB[self.name]
         searches = {each: self.samples_to_clean(each, wanted_db) for each in INTEGRATORS}
         times = {each: [] for each in INTEGRATORS if searches[each][0]}
-        for seed in range(1, 2 * self.options.repeats):
+        for seed in range(1, 1 + self.options.repeats):
             for integrator, found in times.items():
                 samples, ms = searches[integrator]
                 if seed == 1 or 1.5 * ms * seed < 1000 * self.options.most:
-                    found.append(self.time_to_clean(integrator, seed, samples, wanted_db))
+                    found.append(self.time_to_clean(integrator, seed, samples, ms, wanted_db))
         medians = {integrator: statistics.median(found) for integrator, found in times.items()}
         for integrator, found in times.items():
             print(
@@ -188,6 +194,20 @@ class Case:
                 pixels = (255 * displayed(light)).round().astype("u1").reshape(height, width, 3)
                 label = f"{integrator}, {'denoised' if denoise else 'raw'}: {samples} samples"
                 yield f"{label} in {ms:.0f} ms", Image.fromarray(pixels)
+
+
+def save_pictures(rows, size, folder):
+    """All of them at half size, and details at full size."""
+    half = np.array(size) // 2
+
+    def detail(name, image):
+        corner = (np.array(size) * DETAILS[name]).astype(int)
+        return image.crop((*corner, *(corner + half)))
+
+    save_sheet(list(rows.values()), half[0], folder / "sheet.png")
+    for title, pair in {"raw": slice(0, 2), "denoised": slice(2, 4)}.items():
+        details = [[(t, detail(name, i)) for t, i in row[pair]] for name, row in rows.items()]
+        save_sheet(details, half[0], folder / f"{title}.png")
 
 
 def arguments():
@@ -213,7 +233,7 @@ def main():
     for folder in (options.cache, options.models):
         folder.mkdir(parents=True, exist_ok=True)
     caustics_scenes.write_models(options.models)
-    cases, rows = [Case(name, options) for name in options.only], []
+    cases, rows = [Case(name, options) for name in options.only], {}
     with ExitStack() as stack:
         for case in cases:
             stack.enter_context(case.darkroom)
@@ -227,8 +247,8 @@ def main():
                 if part != "pictures":
                     getattr(case, part)()
                 elif case.has_mask:
-                    rows.append(list(case.pictures()))
-                    save_sheet(rows, options.size[0] // 2, options.cache / "sheet.png")
+                    rows[case.name] = list(case.pictures())
+                    save_pictures(rows, options.size, options.cache)
     print(f"-- done at {time.monotonic() - start_s:.0f} s")
 
 
