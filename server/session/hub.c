@@ -193,6 +193,7 @@ struct hub *hub_create(struct renderer *const *renderers, size_t renderer_count,
         hub->options.guess_count = hub->stations[0].device.on_cpu ? 0 : 8;
 
     bool ok = (hub->workers = pool_create(WORKER_LIMIT, err))
+              && (hub->readers = pool_create(1 + pool_core_count() / 4, err))
               && (hub->encoders = pool_create(pool_core_count(), err))
               && (!options.has_rooms || (hub->rooms = rooms_open(catalog, member_host(hub), err)));
     for (size_t i = 0; ok && i < renderer_count; i++)
@@ -223,6 +224,7 @@ void hub_destroy(struct hub *hub)
             pthread_join(station->scheduler, NULL);
         gallery_clear(&station->gallery);
     }
+    pool_destroy(hub->readers);
     pool_destroy(hub->encoders);
     pool_destroy(hub->workers);
     rooms_close(hub->rooms);

@@ -199,7 +199,8 @@ void party_sweep(struct party *party)
 {
     for (struct session *session = LIST_FIRST(&party->viewers), *next; session; session = next) {
         next = LIST_NEXT(session, in_party);
-        if (!session->closed || session->editing || session->encoding || session->probing)
+        if (!session->closed || session->editing || session->encoding || session->probing
+            || session->reading)
             continue;
         remove_viewer(session);
         pool_submit(session->hub->workers, &session->disposal);

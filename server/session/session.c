@@ -2,7 +2,13 @@
 #include "base/clock.h"
 #include "session/state.h"
 
-enum { BACKLOG_LIMIT_BYTES = 256 * 1024 };
+enum {
+    BACKLOG_LIMIT_BYTES = 256 * 1024,
+    // The owner's thread serves every socket, so it parses nothing longer.
+    SHORT_MESSAGE_BYTES = 8 * 1024,
+};
+
+static void read_next(void *context);
 
 static bool join_hub(struct session *session, struct error *err)
 {
@@ -31,9 +37,11 @@ struct session *session_open(struct hub *hub, struct access_grant grant,
     *session = (struct session){.hub = hub,
                                 .grant = grant,
                                 .listener = listener,
+                                .read_task = {.run = read_next, .context = session},
                                 .edit_task = {.run = editor_run, .context = session},
                                 .disposal = {.run = session_destroy, .context = session},
                                 .inquiries = STAILQ_HEAD_INITIALIZER(session->inquiries),
+                                .unread_end = &session->unread,
                                 .requests_end = &session->requests,
                                 .messages_end = &session->messages};
     if (join_hub(session, err))
@@ -189,15 +197,8 @@ static bool relay(struct session *session, struct request *request)
     return is_relayed;
 }
 
-void session_receive(struct session *session, const char *text, size_t size, bool binary)
+static void take_in(struct session *session, const char *text, size_t size, bool binary)
 {
-    struct error err;
-    if (!pass_count_message(session, size, &err)) {
-        pthread_mutex_lock(&session->hub->lock);
-        session_end(session, ENDING_REFUSED, NULL, &err);
-        pthread_mutex_unlock(&session->hub->lock);
-        return;
-    }
     struct request *request = request_parse(text, size, binary);
     if (!request) {
         session_send(session, NULL);
@@ -213,6 +214,65 @@ void session_receive(struct session *session, const char *text, size_t size, boo
     }
     if (is_done)
         request_destroy(request);
+}
+
+// One message at a time, so that sessions take turns.
+static void read_next(void *context)
+{
+    struct session *session = context;
+    struct hub *hub = session->hub;
+    pthread_mutex_lock(&hub->lock);
+    struct message *message = session->unread;
+    bool is_gone = session_is_gone(session);
+    pthread_mutex_unlock(&hub->lock);
+    if (!is_gone)
+        take_in(session, (const char *)message->data, message->size, message->is_frame);
+
+    pthread_mutex_lock(&hub->lock);
+    session->unread = message->next;
+    session->backlog_bytes -= sizeof *message + message->size;
+    session->reading = session->unread != NULL;
+    if (session->reading)
+        pool_submit(hub->readers, &session->read_task);
+    else
+        session->unread_end = &session->unread;
+    if (session->closed)
+        party_wake(session->party); // once it is not `reading`, it may be gone
+    else
+        session->listener.wake(session->listener.context); // it may read on
+    pthread_mutex_unlock(&hub->lock);
+    message_destroy(message);
+}
+
+static void leave_unread(struct session *session, const char *text, size_t size, bool binary)
+{
+    struct message *message = message_text(text, size);
+    if (!message) {
+        session_send(session, NULL);
+        return;
+    }
+    message->is_frame = binary;
+    pthread_mutex_lock(&session->hub->lock);
+    *session->unread_end = message;
+    session->unread_end = &message->next;
+    session->backlog_bytes += sizeof *message + size;
+    if (!session->reading)
+        pool_submit(session->hub->readers, &session->read_task);
+    session->reading = true;
+    pthread_mutex_unlock(&session->hub->lock);
+}
+
+void session_receive(struct session *session, const char *text, size_t size, bool binary)
+{
+    struct error err;
+    bool is_allowed = pass_count_message(session, size, &err);
+    pthread_mutex_lock(&session->hub->lock);
+    if (!is_allowed)
+        session_end(session, ENDING_REFUSED, NULL, &err);
+    bool is_heard = !session->dismissed, waits = session->reading || size > SHORT_MESSAGE_BYTES;
+    pthread_mutex_unlock(&session->hub->lock);
+    if (is_heard)
+        (waits ? leave_unread : take_in)(session, text, size, binary);
 }
 
 struct session_status session_poll(struct session *session)

@@ -118,7 +118,8 @@ struct inquiry {
 };
 
 struct pass {
-    struct rate requests, messages; // the owner's
+    struct rate messages; // the owner's
+    struct rate requests; // the owner's, or a reader's while it is `reading`
     atomic_bool is_metered;
 
     // Under the hub's lock.
@@ -137,7 +138,7 @@ struct session {
     struct shipment shipment;      // the encoder's, while `encoding`
     const struct request *request; // that its worker is carrying out
     cJSON *overlay;                // its worker's; or NULL
-    struct pool_task edit_task, encode_task, disposal;
+    struct pool_task read_task, edit_task, encode_task, disposal;
 
     // Only its worker changes these, under the hub's lock.
     struct access_grant grant;
@@ -151,6 +152,7 @@ struct session {
     // Under the hub's lock.
     LIST_ENTRY(session) in_hub; // until it is closed
     LIST_ENTRY(session) in_party, in_claims;
+    struct message *unread, **unread_end; // from the client; `is_frame` for binary
     struct request *requests, **requests_end;
     struct message *messages, **messages_end;
     STAILQ_HEAD(, inquiry) inquiries;
@@ -161,6 +163,7 @@ struct session {
     struct pacer pacer;
     bool is_misplaced;      // its room's assets may have changed, or the party that suits it
     bool editing, encoding; // a worker or an encoder has the session
+    bool reading;           // or a reader its unread messages
     bool probing;           // or a scheduler its first inquiry
     enum session_ending dismissed;
     double dismissed_s;
@@ -223,7 +226,7 @@ struct hub {
     struct rooms *rooms;        // or NULL
     struct hub_options options; // with defaults filled in
     uint64_t version;           // of the renderer's code and weights
-    struct pool *workers, *encoders;
+    struct pool *workers, *encoders, *readers;
     struct station stations[HUB_STATION_LIMIT];
     size_t station_count;
 
@@ -308,7 +311,7 @@ static inline bool session_is_gone(const struct session *session)
 bool pass_begin(struct session *session, const struct station *station, struct error *err);
 void pass_end(struct session *session);
 
-// The rest need no lock. These are for the session's owner. The second may refuse the request.
+// The rest need no lock. These are for whoever takes in a message. The second may refuse it.
 bool pass_count_message(struct session *session, size_t size_bytes, struct error *err);
 void pass_count_request(struct session *session, struct request *request);
 

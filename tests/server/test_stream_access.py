@@ -245,6 +245,15 @@ def test_a_request_past_the_rate_is_refused_and_a_flood_is_cut_off(strict, visit
     client.is_closed(1008)
 
 
+def test_long_and_short_messages_are_answered_in_order(visit):
+    client = visit()
+    client.open(SHOPPER)
+    for number in range(40):
+        patch = {"type": "patch", "id": number, "view": {"camera": {"fov": 20 + number}}}
+        client.socket.send(json.dumps(patch).ljust(100_000 if number % 5 == 0 else 0))
+    assert [client.reply()["id"] for _ in range(40)] == list(range(40))
+
+
 def bare_socket(server, address):
     """Upgraded as from afar."""
     connection = socket.create_connection(("127.0.0.1", server.port), PATIENCE_S, (address, 0))
