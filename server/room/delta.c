@@ -10,14 +10,6 @@ cJSON *json_copy(const cJSON *object, struct error *err)
     return copy;
 }
 
-bool json_add(cJSON *object, const char *key, cJSON *item, struct error *err)
-{
-    if (cJSON_AddItemToObject(object, key, item))
-        return true;
-    cJSON_Delete(item);
-    return fail_as(err, ERROR_INTERNAL, "out of memory");
-}
-
 cJSON *json_object_along(cJSON *root, const struct trail *trail, struct error *err)
 {
     return trail ? json_object_at(json_object_along(root, trail->up, err), trail->key, err) : root;
@@ -76,7 +68,7 @@ static cJSON *next_partner(struct pairing *pairing)
 // deleted, unless that is NULL.
 static cJSON *put_for(cJSON *object, cJSON *old, const char *key, cJSON *item, struct error *err)
 {
-    if (!json_add(object, key, item, err))
+    if (!json_append(object, key, item, err))
         return NULL;
     if (old)
         cJSON_ReplaceItemViaPointer(object, old, cJSON_DetachItemViaPointer(object, item));
@@ -122,7 +114,7 @@ static bool add_difference(cJSON *patch, const cJSON *before, const cJSON *after
         return json_is_same(before, after) || put_copy_for(patch, NULL, after, err);
     cJSON *inner = delta_between(before, after, err);
     if (json_first(inner))
-        return json_add(patch, after->string, inner, err);
+        return json_append(patch, after->string, inner, err);
     bool ok = inner != NULL;
     cJSON_Delete(inner);
     return ok;
@@ -138,7 +130,8 @@ cJSON *delta_between(const cJSON *before, const cJSON *after, struct error *err)
     JSON_EACH (item, after)
         ok = ok && add_difference(patch, next_partner(&olds), item, err);
     JSON_EACH (item, before)
-        ok = ok && (next_partner(&news) || json_add(patch, item->string, cJSON_CreateNull(), err));
+        ok = ok
+             && (next_partner(&news) || json_append(patch, item->string, cJSON_CreateNull(), err));
     free(olds.partners);
     free(news.partners);
     return json_kept_if(ok, patch);

@@ -17,9 +17,6 @@ cJSON *delta_revert(const cJSON *object, const cJSON *done, const cJSON *undone,
 // A copy of an object; {} for NULL.
 cJSON *json_copy(const cJSON *object, struct error *err);
 
-// As json_put, for a key that the object is known to lack.
-bool json_add(cJSON *object, const char *key, cJSON *item, struct error *err);
-
 // As json_object_at, for each key of the trail.
 cJSON *json_object_along(cJSON *root, const struct trail *trail, struct error *err);
 

@@ -243,7 +243,7 @@ static bool gather_at(cJSON *parent, cJSON **sorted, const char *key, const cJSO
         parent && value
         && (!parent->child || (parent == *sorted && strcmp(parent->child->prev->string, key) < 0));
     *sorted = is_next ? parent : NULL;
-    return is_next ? json_add(parent, key, cJSON_Duplicate(value, true), err)
+    return is_next ? json_append(parent, key, cJSON_Duplicate(value, true), err) != NULL
                    : json_put_merged(parent, key, value, err);
 }
 

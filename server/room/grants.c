@@ -1,5 +1,6 @@
 // What a room gives its members: whatever its maker could do, but only with the scenes that have
 // been brought into it.
+#include <stdio.h>
 #include <string.h>
 
 #include "room/internal.h"
@@ -37,8 +38,8 @@ static void add_named_scenes(struct access_names *scenes, const struct room *roo
     for (size_t i = 0; i < COUNT_OF(holders); i++)
         RECORDS_EACH (record, &room->records[holders[i]]) {
             const char *scene = json_text(json_member(record->json, "view"), "scene");
-            char name[ASSET_NAME_BYTES] = "";
-            strncat(name, scene ? scene : "", sizeof name - 1);
+            char name[ASSET_NAME_BYTES];
+            snprintf(name, sizeof name, "%s", scene ? scene : "");
             char *pin = strrchr(name, '@');
             if (pin && hash_parse(&(struct hash){0}, pin + 1))
                 *pin = '\0';
