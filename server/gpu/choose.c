@@ -213,7 +213,7 @@ bool device_choose(struct gpu *gpu, const char *wanted, unsigned index, struct e
 bool device_choose_again(struct gpu *gpu, const struct gpu *earlier, struct error *err)
 {
     struct shortlist list;
-    if (!shortlist_make(&list, gpu->instance, earlier->properties.deviceName, err))
+    if (!shortlist_make(&list, gpu->instance, "", err))
         return false;
     for (uint32_t i = 0; i < list.count; i++)
         if (memcmp(list.devices[i].uuid, earlier->uuid, VK_UUID_SIZE) == 0) {

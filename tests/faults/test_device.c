@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <vulkan/vulkan.h>
 
@@ -52,6 +53,30 @@ TEST(a_hung_device_keeps_its_objects_until_it_stops)
     assert_true(inject_end() && gpu_is_lost(gpu));
     gpu_destroy(gpu);
     assert_int_equal(inject_vulkan_objects(), 0);
+}
+
+static bool is_left_alone_when_hung_for_good(void)
+{
+    struct error err;
+    struct gpu *gpu = gpu_create(NULL, 0, &err);
+    inject(INJECT_HANG, 0, 0, 1000);
+    if (!gpu || upload_texture(gpu, &err))
+        return false;
+    int objects = inject_vulkan_objects();
+    gpu_retire(gpu);
+    inject_end();
+    struct gpu *next = inject_vulkan_objects() > objects ? gpu_create_again(gpu, &err) : NULL;
+    return next && upload_texture(next, &err);
+}
+
+// It leaks on purpose, so it has a process of its own, forked before there are threads.
+TEST(a_device_that_never_stops_is_abandoned_for_another)
+{
+    int status;
+    pid_t child = fork();
+    if (child == 0)
+        _exit(!is_left_alone_when_hung_for_good());
+    assert_true(waitpid(child, &status, 0) == child && status == 0);
 }
 
 struct studio {
@@ -152,6 +177,7 @@ TEST(a_lost_renderer_is_replaced_and_goes_after_its_last_object)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_device_that_never_stops_is_abandoned_for_another),
         cmocka_unit_test(each_call_in_opening_a_device_may_fail),
         cmocka_unit_test(a_hung_device_keeps_its_objects_until_it_stops),
         cmocka_unit_test(a_lost_renderer_is_replaced_and_goes_after_its_last_object),
