@@ -1,5 +1,6 @@
 #include "store/flat.h"
 
+#include <errno.h>
 #include <stdalign.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -76,7 +77,9 @@ static void *receive_block(struct flat *flat, size_t size_bytes)
 static cJSON *receive_json(struct flat *flat, const char *text)
 {
     struct flat_piece *piece = &flat->receipt->pieces[flat->receipt->piece_count - 1];
+    errno = 0;
     cJSON *json = spend(flat, JSON_BYTES_PER_BYTE * strlen(text)) ? cJSON_Parse(text) : NULL;
+    flat->receipt->lacks_memory |= !json && errno == ENOMEM;
     free(piece->block);
     *piece = (struct flat_piece){.json = json};
     return json;
