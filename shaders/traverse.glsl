@@ -1,5 +1,6 @@
 // Rays against the compressed wide BVH (Ylitie, Karras and Laine 2017), one step at a time so that
 // a kernel can hand a finished thread a new ray. The kernel defines the three functions below.
+#include "effort.h"
 
 struct hit {
     uint triangle; // NO_INDEX for a miss
@@ -34,7 +35,7 @@ struct traversal {
     // Children still to visit: their first index; and their bits in order of priority << 24 over
     // the parent's inner mask. Items still to test: their first index, and their bits.
     uvec2 nodes, items;
-    int depth;
+    int depth, steps;
 
     int instance_depth; // the stack's depth on entering the instance; -1 in the top level
     uint first_part;
@@ -72,7 +73,7 @@ uvec2 root_group(uint root)
 traversal traversal_begin(vec3 origin, vec3 direction, float t_max, bool any_hit, uvec2 tag)
 {
     return traversal(local_ray_create(origin, direction), t_max, any_hit, tag,
-                     hit(NO_INDEX, 0u, vec2(0.0)), root_group(0u), uvec2(0u), 0, -1, 0u, origin,
+                     hit(NO_INDEX, 0u, vec2(0.0)), root_group(0u), uvec2(0u), 0, 0, -1, 0u, origin,
                      direction, store_of(tag, STORE_OWN).bvh_nodes, 0ul, false);
 }
 
@@ -225,7 +226,7 @@ bool traversal_step(inout traversal t)
             traversal_test_triangle(
                 t, HAS(FEATURE_POSED) ? t.bvh_triangles : store_of(t.tag, STORE_OWN).bvh_triangles);
     }
-    if (t.any_hit && t.found.triangle != NO_INDEX)
+    if ((t.any_hit && t.found.triangle != NO_INDEX) || ++t.steps == TRAVERSAL_STEP_LIMIT)
         return false;
     if (t.items.y != 0u || t.nodes.y > 0x00ffffffu)
         return true;

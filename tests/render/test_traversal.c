@@ -4,6 +4,8 @@
 #include "render/probe_kernel.h"
 #include "render/shapes.h"
 #include "scene/scene_transform.h"
+#include "scene/soundness.h"
+#include "shaders/effort.h"
 
 #define FAR 1e30f
 
@@ -214,11 +216,42 @@ TEST(no_ray_aimed_at_an_edge_or_corner_leaves_a_closed_mesh)
     }
 }
 
+// Triangles one behind another along z. The last covers the other half of their square.
+static struct scene pile(uint32_t count)
+{
+    struct model model = loose_model(&count, 1, 1);
+    for (uint32_t i = 0; i < count; i++) {
+        float z = (float)i, far = i + 1 == count;
+        memcpy(model.meshes->primitives->positions + 3 * i,
+               (vec3[]){{far, far, z}, {1, 0, z}, {0, 1, z}}, 3 * sizeof(vec3));
+    }
+    struct error err;
+    struct scene scene;
+    expect_ok(scene_build(&scene, &model, &err), &err);
+    return scene;
+}
+
+TEST(a_ray_gives_up_in_a_pile_that_is_too_deep)
+{
+    for (uint32_t count = TRAVERSAL_STEP_LIMIT / 2; count <= 2 * TRAVERSAL_STEP_LIMIT; count *= 4) {
+        struct scene scene = pile(count);
+        probe_item rays[] = {{{-0.3f, -0.3f, -(float)count, FAR}, {0, 0, 1}},
+                             {{0.3f, 0.3f, -(float)count, FAR}, {0, 0, 1}},
+                             {{NAN, NAN, NAN, FAR}, {NAN, NAN, NAN}}};
+        trace(&scene, rays, COUNT_OF(rays));
+        assert_true(rays[0][0][0] == 0);
+        assert_true(rays[1][0][0] == (count < TRAVERSAL_STEP_LIMIT ? (float)count - 1 : -1));
+        assert_true(rays[2][0][0] == -1);
+        scene_destroy(&scene);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hits_are_those_of_brute_force_at_any_scale_baked_or_instanced),
         cmocka_unit_test(no_ray_aimed_at_an_edge_or_corner_leaves_a_closed_mesh),
+        cmocka_unit_test(a_ray_gives_up_in_a_pile_that_is_too_deep),
     };
     return cmocka_run_group_tests(tests, rig_setup, rig_teardown);
 }
