@@ -52,19 +52,23 @@ static bool prepare(struct renderer *renderer, struct error *err)
     return false;
 }
 
-bool renderer_prepare_light_stand_in(struct renderer *renderer, struct error *err)
-{
-    struct stand_in *stand_in = renderer->stand_in;
-    stand_in->with_light_paths =
-        kernels_acquire(renderer, general_with_light_paths(), (struct stage_listener){0}, err);
-    return stand_in->with_light_paths != NULL;
-}
-
 bool renderer_prepare_stand_in(struct renderer *renderer, struct error *err)
 {
     if (!renderer_enter(renderer, NULL, 0, err))
         return false;
     bool ok = prepare(renderer, err);
+    renderer_leave(renderer);
+    return ok;
+}
+
+bool renderer_prepare_light_stand_in(struct renderer *renderer, struct error *err)
+{
+    if (!renderer_enter(renderer, NULL, 0, err))
+        return false;
+    struct stand_in *stand_in = renderer->stand_in;
+    stand_in->with_light_paths =
+        kernels_acquire(renderer, general_with_light_paths(), (struct stage_listener){0}, err);
+    bool ok = stand_in->with_light_paths != NULL;
     renderer_leave(renderer);
     return ok;
 }
