@@ -4,6 +4,7 @@
 
 #include "batch.glsl"
 #include "guides.glsl"
+#include "splats.glsl"
 
 // The job's index is where a path's tag has it.
 #define TAG uvec2(0u, batch.round)
@@ -80,6 +81,8 @@ void accumulate(uint first)
     uvec2 position = pixel_position(place.x, size);
     Vec4s moments = film_texel(PLANE_MOMENTS, position);
     float earlier = place.y > 0u ? moments.at[0].w : 0.0;
+    for (uint i = 0u; job_has(TAG, JOB_LIGHT_PATHS) && i < JOB(TAG).sample_count; i++)
+        splats_fold(uvec2(first + i, TAG.y));
     fold_light(first, position, earlier);
     moments.at[0].w =
         is_guide_only(TAG, place.x, place.y) ? 0.0 : earlier + float(JOB(TAG).sample_count);

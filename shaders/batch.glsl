@@ -71,11 +71,6 @@ uint job_holding(uint index, bool of_light)
     return low;
 }
 
-uint job_of_path(uint index)
-{
-    return job_holding(index, false);
-}
-
 uvec2 light_tag(uint index)
 {
     return uvec2(index, job_holding(index, true));

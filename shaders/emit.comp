@@ -89,14 +89,10 @@ bool light_path_leave(inout path p, path_vertex v, bsdf b, bsdf_direction s)
     return max3(s.weight) > 0.0 && vertex_admits(v, b, direction);
 }
 
-// The BSDF depends on where it is seen from, so the rest of the weight is read from the side that
-// the camera path would come from: `back` is the way to the light, under that BSDF.
-bool light_path_weigh(inout light_path l, path_vertex v, bsdf b, vec3 toward_light,
-                      bsdf_direction back, bool is_smooth)
+// The path has left the vertex, and has its whole weight.
+bool light_path_goes_on(inout light_path l, path_vertex v, turn t)
 {
     uvec2 tag = l.p.next.tag;
-    l.p.throughput *= is_smooth ? vec3(bsdf_under_layers(b)) : back.weight * back.pdf;
-    turn t = vertex_turn(tag, v, b, toward_light, back.pdf);
     l.ways = light_ways_after(l.ways, light_set_disc(tag, tag_light_set(tag)), t,
                               vertex_cosine(v, l.p.next.direction));
     float odds = min(max3(l.p.throughput), 1.0);
@@ -104,6 +100,19 @@ bool light_path_weigh(inout light_path l, path_vertex v, bsdf b, vec3 toward_lig
         odds = sign(odds);
     l.p.throughput /= odds;
     return !t.bars && vertex_point(tag_sequence(tag), tag, USE_ROULETTE).x < odds;
+}
+
+// The BSDF depends on where it is seen from, so the rest of the weight is read from the side that a
+// camera path would come from. A bare smooth surface is alike from both.
+bool needs_other_side(uvec2 tag, bsdf b, bsdf_direction s)
+{
+    return s.pdf > 0.0 || bsdf_has_coat(b) || bsdf_has_sheen(b) || !job_has(tag, JOB_MERGES);
+}
+
+// So broad that it would not be sharp from the other side either.
+bool is_diffuse_turn(bsdf_direction s)
+{
+    return s.pdf > 0.0 && abs(s.wi.z) > 2.0 * s.pdf;
 }
 
 // A light inside a solid is known by meeting that from within.
@@ -138,17 +147,22 @@ bool light_path_advance(inout light_path l, hit h)
         bsdf_direction sampled = bsdf_weigh(
             b, from_light ? bsdf_propose(b, u, is_diffuse)
                           : bsdf_direction(toward_light * v.frame, vec3(0.0), float(!is_smooth)));
-        if (!from_light)
-            return light_path_weigh(l, v, b, toward_light, sampled, is_smooth);
+        if (!from_light) {
+            l.p.throughput *= is_smooth ? vec3(bsdf_under_layers(b)) : sampled.weight * sampled.pdf;
+            return light_path_goes_on(l, v, vertex_turn(tag, v, b, toward_light, sampled.pdf));
+        }
         l.p = seen;
         if (!light_path_arrive(l, v, a.t))
             return false;
-        if (vertex_is_broad(v))
+        if (vertex_is_broad(v) && (tag_scatterings(tag) > 0u || !is_for_caustics(tag)))
             light_path_keep(l, v, h, a.what == ARRIVED_SURFACE ? surface_opacity(s) : 1.0,
                             choices.x);
         if (tag_scatterings(tag) >= light_bounces(tag) || dot(toward_light, v.frame[2]) <= 0.0
+            || (is_for_caustics(tag) && is_diffuse_turn(sampled))
             || !light_path_leave(l.p, v, b, sampled))
             return false;
+        if (!needs_other_side(tag, b, sampled))
+            return light_path_goes_on(l, v, turn(0.0, false, false));
         is_smooth = sampled.pdf == 0.0;
         seen.next = ray(v.position, -l.p.next.direction, tag);
         seen.media = l.p.media;

@@ -1,6 +1,6 @@
 #version 460
 // Scatters links at their far ends, and queues the shadow rays that decide them. Its rounds take
-// each path's link 0; the light paths' vertices to the camera; and the other links.
+// the light paths' vertices to the camera, and then each link of every path.
 #define ROLE ROLE_CAMERA
 #include "prelude.glsl"
 
@@ -8,7 +8,6 @@
 #include "vertex.glsl"
 
 #include "links.glsl"
-#include "splats.glsl"
 
 // Of the job's paths that take this sample of the pixel, or NO_INDEX if it has none.
 uint path_of_pixel(uvec2 tag, ivec2 pixel, uint sample_in_job)
@@ -103,29 +102,20 @@ bool link_close(path p, uint slot, out shadow_ray shadow)
            && (what == ARRIVED_FLOOR || !floor_blocks(shadow));
 }
 
-bool round_splats(uint round)
-{
-    return round >= 1u && round <= SPLAT_ROUNDS;
-}
-
 bool link_at(uint round, uint index, out path p, out uint slot)
 {
-    if (round == 0u)
-        splats_clear(index);
-    if (round == SPLAT_ROUNDS + 1u)
-        splats_fold(uvec2(index, job_of_path(index)));
-    if (!round_splats(round))
-        return link_load(max(round, SPLAT_ROUNDS) - SPLAT_ROUNDS, index, p, slot);
+    if (round >= SPLAT_ROUNDS)
+        return link_load(round - SPLAT_ROUNDS, index, p, slot);
     // Neighbours take the same slot of their paths, and so are mostly empty or full together.
     uint second = index >= batch.light_path_count ? 1u : 0u;
-    slot = LIGHT_SLOTS * (index - second * batch.light_path_count) + 2u * (round - 1u) + second;
+    slot = LIGHT_SLOTS * (index - second * batch.light_path_count) + 2u * round + second;
     return link_from_camera(slot, p);
 }
 
 void main()
 {
     uint round = batch.round - FIRST_JOIN_ROUND;
-    uint count = round_splats(round) ? 2u * batch.light_path_count : batch.path_count;
+    uint count = round < SPLAT_ROUNDS ? 2u * batch.light_path_count : batch.path_count;
     FOR_EACH_ROUNDED_UP(index, count)
     {
         path p;

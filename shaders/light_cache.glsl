@@ -36,7 +36,13 @@ float light_set_disc(uvec2 tag, light_set set)
 // From a camera path's first rough vertex. The weights count as many on every edge.
 float first_links(uvec2 tag)
 {
-    return float(JOB(tag).link_count - 1u);
+    return float(max(JOB(tag).link_count, 1u) - 1u);
+}
+
+// Light paths then take only sharp turns, and leave all other light to the camera's.
+bool is_for_caustics(uvec2 tag)
+{
+    return JOB(tag).link_count == 0u;
 }
 
 // What tells whether a vertex is worth meeting: the first half of its slot.

@@ -108,7 +108,8 @@ void path_meet(inout path p, path_vertex v, bsdf b, sequence s)
     p.next.tag.y |= TAG_LINKED;
     uint random = hash(s.seed + hash(s.pixel + hash(s.index + hash(tag_scatterings(tag)))));
     // The merge and then the links, in a loop so that the BSDF is compiled once.
-    [[dont_unroll]] for (uint i = 0u; i < (is_first ? JOB(tag).link_count : 2u); i++)
+    uint count = is_for_caustics(tag) ? 1u : is_first ? JOB(tag).link_count : 2u;
+    [[dont_unroll]] for (uint i = 0u; i < count; i++)
     {
         uint link = is_first ? i : 0u;
         reservoir r =

@@ -161,7 +161,7 @@ struct job {
     float sun_share;
     uint sun_count;
     float inverse_daylight; // 1 / the mean radiance of sky and suns; 0 where lamps matter more
-    uint link_count;        // see links.glsl
+    uint link_count;        // see links.glsl; 0 if light paths are only for caustics
 
     uint first_path; // in the batch; a pixel's paths follow one another
     uint first_pixel;
@@ -218,11 +218,13 @@ LAYOUT_SIZE(round_counts, 384)
 
 // A batch with light paths has more and shorter arrays, and at most a light path for two paths.
 #define ARRAY_WAYS ARRAY_COUNT // one for each queue
-#define ARRAY_LINK_WORTHS (ARRAY_WAYS + 2u)
-#define ARRAY_LINKS (ARRAY_LINK_WORTHS + 1u) // four for each
-#define ARRAY_GRID (ARRAY_LINKS + 4u * LINK_LIMIT)
+#define ARRAY_SPLATS (ARRAY_WAYS + 2u)
+#define ARRAY_GRID (ARRAY_SPLATS + 3u)
 #define ARRAY_LIGHT_SLOTS (ARRAY_GRID + 1u)
-#define ARRAY_COUNT_WITH_LIGHT_PATHS (ARRAY_LIGHT_SLOTS + 2u * LIGHT_SLOTS)
+#define ARRAY_COUNT_FOR_CAUSTICS (ARRAY_LIGHT_SLOTS + 2u * LIGHT_SLOTS)
+#define ARRAY_LINK_WORTHS ARRAY_COUNT_FOR_CAUSTICS
+#define ARRAY_LINKS (ARRAY_LINK_WORTHS + 1u) // four for each
+#define ARRAY_COUNT_WITH_LINKS (ARRAY_LINKS + 4u * LINK_LIMIT)
 
 struct scene_arrays {
     uint64_t bvh_nodes;

@@ -4,11 +4,10 @@
 // Of the job's mean radiance.
 const float SPLAT_STEP = 1.0 / 4194304.0;
 
-// For radiance and then for the catcher, three channels of a low and a high word. They take the
-// place of the path queues, which are done with.
+// For radiance and then for the catcher, three channels of a low and a high word.
 Uints splat_words(uint path_index)
 {
-    return Uints(uint64_t(workspace_array(ARRAY_PATHS)) + 48ul * uint64_t(path_index));
+    return Uints(uint64_t(workspace_array(ARRAY_SPLATS)) + 48ul * uint64_t(path_index));
 }
 
 void splats_clear(uint path_index)

@@ -234,8 +234,10 @@ turn vertex_turn(uvec2 tag, path_vertex v, bsdf b, vec3 direction, float pdf)
     turn t;
     t.spread = pdf > 0.0 ? min(vertex_cosine(v, direction) / pdf, 1e6) : 0.0;
     t.joins = vertex_is_broad(v) && admits && !keeps_sight && !is_under;
-    t.bars =
-        is_under || ((v.is_turned || !admits) && !(job_has(tag, JOB_MERGES) && turn_is_sharp(t)));
+    bool is_awry = v.is_turned || !admits;
+    t.bars = is_under
+             || (turn_is_sharp(t) ? is_awry && !job_has(tag, JOB_MERGES)
+                                  : is_awry || is_for_caustics(tag));
     return t;
 }
 

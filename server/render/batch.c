@@ -13,7 +13,7 @@ static struct batch_args args_of(const struct batch *batch, const struct rendere
         .jobs = renderer->jobs.address,
         .counts = renderer->counts.address,
         .workspace = renderer->workspace.address,
-        .capacity = batch_capacity(renderer, batch->light_path_count > 0),
+        .capacity = batch_capacity(batch->first_shot),
         .job_count = batch->job_count,
         .path_count = batch->path_count,
         .light_path_count = batch->light_path_count,
@@ -37,7 +37,7 @@ static uint32_t join_round_count(const struct batch *batch)
     uint32_t links = 0;
     for (uint32_t i = 0; i < batch->job_count; i++)
         links = MAX(links, batch->jobs[i].link_count);
-    return links ? SPLAT_ROUNDS + links : 0;
+    return batch->light_path_count ? SPLAT_ROUNDS + links : 0;
 }
 
 static void step(struct renderer *renderer, const struct gpu_kernel *kernel,
@@ -58,12 +58,14 @@ void batch_record(const struct batch *batch, struct renderer *renderer)
     gpu_barrier(commands);
 
     struct batch_args args = args_of(batch, renderer);
-    if (batch->light_path_count) {
-        step(renderer, &kernels->emit, &args);
-        step(renderer, &kernels->grid, &args);
-    }
     step(renderer, &renderer->generate, &args);
+    // No barrier: the first rays fill the device while the longest light paths end.
+    if (batch->light_path_count)
+        gpu_dispatch(commands, &kernels->emit, group_count_for(renderer, args.light_path_count),
+                     &args, sizeof args);
     step(renderer, &kernels->trace, &args);
+    if (batch->light_path_count)
+        step(renderer, &kernels->grid, &args);
     for (uint32_t rounds = round_count(batch, renderer); args.round < rounds;) {
         step(renderer, &kernels->shade, &args);
         args.round++;

@@ -299,6 +299,7 @@ struct shot {
     bool is_indoors;                 // its kernels then have FEATURE_COMPASS, or light paths
     const struct survey *survey;     // NULL unless it has light paths
     float shade_share;               // of what they are worth; the rest is for caustics
+    bool has_links;                  // or else they are only for caustics
     float quality_db;
     struct view_camera camera;
     struct view_background background;
@@ -379,23 +380,25 @@ void light_paths_aim(struct job *job, const struct shot *shot, const struct view
 
 // ---- Batches ----
 
-// Jobs that share a scene and kernels.
+// Jobs that share a scene, kernels and a capacity.
 struct batch {
     const struct shot *first_shot;
     uint32_t job_count, path_count, light_path_count;
     struct job jobs[JOB_LIMIT];
 };
 
-// With light paths, the one workspace holds fewer paths.
-static inline uint32_t batch_capacity(const struct renderer *renderer, bool with_light_paths)
+// The more arrays a shot needs, the fewer of its paths the one workspace holds.
+static inline uint32_t batch_capacity(const struct shot *shot)
 {
-    uint32_t sixteenths = with_light_paths ? 16 * ARRAY_COUNT / ARRAY_COUNT_WITH_LIGHT_PATHS : 16;
-    return renderer->tuning.batch_paths / 16 * sixteenths;
+    uint32_t arrays = shot->job.link_count ? ARRAY_COUNT_WITH_LINKS
+                      : shot->survey       ? ARRAY_COUNT_FOR_CAUSTICS
+                                           : ARRAY_COUNT;
+    return shot->renderer->tuning.batch_paths / 16 * (16 * ARRAY_COUNT / arrays);
 }
 
-static inline uint32_t batch_light_capacity(const struct renderer *renderer)
+static inline uint32_t batch_light_capacity(const struct shot *shot)
 {
-    uint32_t count = batch_capacity(renderer, true) / 2;
+    uint32_t count = batch_capacity(shot) / 2;
     return count < LIGHT_SET_LIMIT ? count : LIGHT_SET_LIMIT;
 }
 

@@ -11,9 +11,12 @@
 #define PAYING_CAUSTICS 20.0
 #define PAYING_SHADE 60.0
 
-// A sample has a light path for so many pixels. A part of a picture is given those of an area up to
-// PART_GROWTH times its own, since most of them land elsewhere.
-enum { PIXELS_FOR_SHADE = 4, PIXELS_FOR_CAUSTICS = 2, PART_GROWTH = 8 };
+// A sample has a light path for so many pixels.
+enum { PIXELS_FOR_SHADE = 4, PIXELS_FOR_CAUSTICS = 2 };
+
+// Most light paths land outside a part of the picture, so it is given those of an area up to so
+// many times its own: a crop or a region, and then a round of adaptive sampling.
+enum { CROP_GROWTH = 8, ROUND_GROWTH = 4 };
 
 // At the first sample: in pixels, and at most of the casters' radius.
 #define MERGE_RADIUS 2.0
@@ -111,6 +114,7 @@ bool light_paths_choose(struct shot *shot, struct renderer *renderer, const stru
         return true;
     }
     shot->survey = survey;
+    shot->has_links = !is_auto || shade > 0.25;
     shot->shade_share = (float)(shade / fmax(caustics + shade, 1e-9));
     return true;
 }
@@ -141,7 +145,7 @@ void light_paths_aim(struct job *job, const struct shot *shot, const struct view
     const struct pose_bounds *shown = &shot->pose->shown;
     job->flags |= JOB_LIGHT_PATHS | (view->render.merging ? JOB_MERGES : 0);
     job->unit = shown->radius;
-    job->link_count = is_for_shade(shot) ? LINK_LIMIT : 2;
+    job->link_count = !shot->has_links ? 0 : is_for_shade(shot) ? LINK_LIMIT : 2;
     double aimed_share = 0.85 - 0.75 * shot->shade_share, claims = 0;
     for (uint32_t i = 0; i < survey->caster_count; i++)
         claims += caster_claim(survey->casters[i]);
@@ -164,10 +168,11 @@ uint32_t light_paths_a_sample(const struct film *film, uint32_t pixel_count)
     if (!film->shot->survey)
         return 0;
     uvec2 whole = film->shot->whole_size;
-    uint64_t pixels = MIN((uint64_t)whole.x * whole.y, (uint64_t)PART_GROWTH * pixel_count);
+    uint64_t growth = film->sampling.is_listed ? ROUND_GROWTH : CROP_GROWTH;
+    uint64_t pixels = MIN((uint64_t)whole.x * whole.y, growth * pixel_count);
     uint32_t each = is_for_shade(film->shot) ? PIXELS_FOR_SHADE : PIXELS_FOR_CAUSTICS;
     uint64_t count = roundup(howmany(pixels, each), GROUP_SIZE);
-    return (uint32_t)MIN(count, batch_light_capacity(film->renderer));
+    return (uint32_t)MIN(count, batch_light_capacity(film->shot));
 }
 
 static float merge_radius(const struct shot *shot)

@@ -22,23 +22,23 @@ static bool may_join(const struct batch *batch, const struct shot *shot)
 {
     return !batch->first_shot
            || (shot->scene == batch->first_shot->scene
-               && shot->kernels == batch->first_shot->kernels);
+               && shot->kernels == batch->first_shot->kernels
+               && batch_capacity(shot) == batch_capacity(batch->first_shot));
 }
 
 // The most paths of the film that the batch has room for, with their light paths.
 static uint32_t room_for(const struct batch *batch, const struct film *film)
 {
-    uint32_t room = batch_capacity(film->renderer, film->shot->survey != NULL) - batch->path_count;
+    uint32_t room = batch_capacity(film->shot) - batch->path_count;
     uint32_t width = sampling_width(&film->sampling), each = light_paths_a_sample(film, width);
-    uint32_t light_room = batch_light_capacity(film->renderer) - batch->light_path_count;
+    uint32_t light_room = batch_light_capacity(film->shot) - batch->light_path_count;
     return each ? (uint32_t)MIN(room, (uint64_t)width * (light_room / each)) : room;
 }
 
-static float batch_load(const struct batch *batch, const struct renderer *renderer)
+static float batch_load(const struct batch *batch)
 {
-    return MAX((float)batch->path_count
-                   / (float)batch_capacity(renderer, batch->light_path_count > 0),
-               (float)batch->light_path_count / (float)batch_light_capacity(renderer));
+    return MAX((float)batch->path_count / (float)batch_capacity(batch->first_shot),
+               (float)batch->light_path_count / (float)batch_light_capacity(batch->first_shot));
 }
 
 // Takes one job from each task that can join, while there is room. False if none wants more.
@@ -66,7 +66,7 @@ static bool batch_gather(struct batch *batch, struct lap *lap, struct render_tas
         task->paths_traced += paths;
         lap->shares[task - tasks] = (float)paths;
         batch->first_shot = task->film->shot;
-        lap->load = batch_load(batch, task->film->renderer);
+        lap->load = batch_load(batch);
     }
     return batch->job_count > 0;
 }

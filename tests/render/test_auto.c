@@ -71,6 +71,7 @@ TEST(caustics_need_a_smooth_object_and_a_small_light)
     assert_false(has_light_paths());
     rig_patch(SMALL_LIGHT);
     assert_true(has_light_paths());
+    assert_int_equal(aimed_job().link_count, 0);
     rig_patch("{'render': {'integrator': 'path'}}");
     assert_false(has_light_paths());
 
@@ -123,7 +124,7 @@ TEST(a_lamp_pays_in_a_shade_and_not_when_it_is_bare_or_outshone)
     rig_patch(
         "{'render': {'integrator': 'auto'}, 'environment': {'intensity': 0}, 'lights':"
         "{'bulb': {'type': 'sphere', 'position': [0, 0.1, 0], 'radius': 0.05, 'intensity': 1}}}");
-    assert_true(has_light_paths());
+    assert_int_equal(aimed_job().link_count, LINK_LIMIT);
     rig_patch("{'environment': {'intensity': 100}}");
     assert_false(has_light_paths());
     rig_patch("{'environment': {'intensity': 0}, 'nodes': {'shade': {'visible': false}}}");

@@ -8,8 +8,9 @@ static const struct film_options seeded = {.seed = 7};
 // With the same noise, a restart is due exactly where the film's light would differ.
 static bool does_as_declared(const char *path, cJSON *patch)
 {
-    // Both integrators are the path tracer, and quality matters only to an adaptive film.
-    if (!strcmp(path, "render.integrator.") || !strcmp(path, "render.quality."))
+    // This model has no light paths, and quality matters only to an adaptive film.
+    if (!strcmp(path, "render.integrator.") || !strcmp(path, "render.merging.")
+        || !strcmp(path, "render.quality."))
         return rig_patch_document(patch) == VIEW_RESTARTED;
     struct frame light = rig_render(12, 8), shown = rig_show(12, 8);
     enum view_effect effect = rig_patch_document(patch);

@@ -143,6 +143,7 @@ static const struct special {
     {"decals.material", "{'decals': {'m': {'opacity': 0.9}}}", "'back'"},
     {"hotspots.node", "{}", "'m'"},
     {"render.integrator", "{}", "'auto'"}, // light paths would compile this model's kernels again
+    {"render.merging", "{}", "false"},
     {"render.region", "{}", "[0.2, 0.1, 0.7, 0.6]"},
     {"display.whiteBalance", "{}", "{'tint': 50}"},
     {"display.lut", "{}", "'negative'"},
