@@ -68,10 +68,11 @@ float film_deviation(uvec2 pixel)
 }
 
 // The squared error that the raw pixel shows. Stratified samples do better than their variance
-// says, so it is overestimated.
+// says, so it is overestimated. With one sample less, a lone firefly is no surer than black.
 float raw_error(uvec2 pixel)
 {
-    float spread = film_deviation(pixel) * inversesqrt(max(film_read(PLANE_MOMENTS, pixel).w, 1.0));
+    float spread =
+        film_deviation(pixel) * inversesqrt(max(film_read(PLANE_MOMENTS, pixel).w - 1.0, 1.0));
     float mean = luminance(layers_flattened(raw_layers(pixel)));
     vec3 shown = srgb_from_linear(clamp(vec3(mean - spread, mean + spread, 0.0), 0.0, 1.0));
     return square(0.5 * (shown.y - shown.x));
