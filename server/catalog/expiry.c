@@ -129,6 +129,8 @@ bool pictures_expire(struct catalog *catalog, unsigned hours, mention_finder *fi
               && (sweep.count == 0
                   || (mark_all(&sweep, find, source, err)
                       && remove_unmarked(&sweep, removed_count, err)));
+    if (*removed_count > 0) // no session shows them, but cached stills may
+        catalog->generation++;
     free(sweep.suspects);
     return ok;
 }

@@ -279,7 +279,10 @@ bool catalog_remove(struct catalog *catalog, enum asset_kind kind, const char *n
         return fail_as(err, ERROR_FORBIDDEN, "the %s \"%.200s\" is %s, and cannot be removed",
                        kinds[kind].noun, origin.name,
                        origin.place == ORIGIN_GIVEN ? "a given file" : "built in");
-    return origin_is_picture(&origin)
-               ? store_remove(catalog->store, PICTURE_SPACE, origin.name, err)
-               : remove_upload(catalog, &origin, err);
+    if (!origin_is_picture(&origin))
+        return remove_upload(catalog, &origin, err);
+    if (!store_remove(catalog->store, PICTURE_SPACE, origin.name, err))
+        return false;
+    catalog_announce(catalog, ASSET_IMAGE, origin.name);
+    return true;
 }

@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "net/darkroom.h"
 #include "net/door.h"
+#include "net/janitor.h"
 #include "net/request.h"
 
 enum { CONNECTION_LIMIT = 16384, SPARE_DESCRIPTORS = 256 };
@@ -96,6 +97,7 @@ static void close_desk(struct desk *desk)
 {
     for (int lane = 0; lane < LANE_COUNT; lane++)
         pool_destroy(desk->lanes[lane]);
+    janitor_stop(desk->janitor);
     darkroom_destroy(desk->darkroom);
     album_destroy(desk->album);
     mailbox_close(&desk->mailbox);
@@ -111,6 +113,8 @@ struct http *http_start(struct listener *listener, struct http_services services
     http->desk = (struct desk){services.hub, services.catalog, services.websockets,
                                .policy = services.policy};
     if (open_desk(&http->desk, (uint64_t)services.still_cache_mib << 20, err)
+        && (http->desk.janitor =
+                janitor_start(services.hub, services.catalog, services.limits->picture_hours, err))
         && start_serving(http, listener, &services, err))
         return http;
     http_stop(http);

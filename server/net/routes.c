@@ -9,6 +9,7 @@
 #include "net/exports.h"
 #include "net/files.h"
 #include "net/guard.h"
+#include "net/inventory.h"
 #include "net/links.h"
 #include "net/notes.h"
 #include "net/operations.h"
@@ -60,6 +61,16 @@ static const struct route routes[] = {
     {"GET", "/s/{id}", FOR_PAGES, 0, 0, LANE_HTTP, link_follow, NULL},
     {"POST", "/v1/uploads", FOR_VISITORS, POWER_UPLOAD_PICTURE, PHOTO_BYTES, LANE_PICTURES,
      upload_post, upload_receive},
+
+    {"GET", "/v1/sessions", FOR_VISITORS, POWER_MANAGE, 0, LANE_LOADING, sessions_get, NULL},
+    {"DELETE", "/v1/sessions/{id}", FOR_VISITORS, POWER_MANAGE, 0, LANE_LOADING, session_delete,
+     NULL},
+    {"GET", "/v1/links", FOR_VISITORS, POWER_MANAGE, 0, LANE_LOADING, links_get, NULL},
+    {"DELETE", "/v1/links/{id}", FOR_VISITORS, POWER_MANAGE, 0, LANE_LOADING, link_delete, NULL},
+    {"GET", "/v1/uploads", FOR_VISITORS, POWER_MANAGE, 0, LANE_LOADING, uploads_get, NULL},
+    {"DELETE", "/v1/uploads/{name}", FOR_VISITORS, POWER_MANAGE, 0, LANE_LOADING, picture_delete,
+     NULL},
+    {"POST", "/v1/sweep", FOR_VISITORS, POWER_MANAGE, 0, LANE_LOADING, sweep_post, NULL},
 
     {"POST", "/v1/rooms", FOR_MEMBERS, POWER_ROOMS, VIEW_BYTES, LANE_LOADING, room_post, NULL},
     {"GET", "/v1/rooms", FOR_MEMBERS, POWER_MANAGE, 0, LANE_DISK, rooms_get, NULL},

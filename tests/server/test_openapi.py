@@ -135,6 +135,25 @@ def share(check):
     return link
 
 
+def take_stock(check):
+    link = json.loads(check(200, "POST", "/v1/links", body={"view": {"floor": {}}}).body)["id"]
+    picture = json.loads(check(200, "POST", "/v1/uploads", body=picture_file()).body)["image"]
+    with check.server.connect() as client:
+        client.open(paused=True)
+        session = json.loads(check(200, "GET", "/v1/sessions").body)["sessions"][-1]["id"]
+        for template in "/v1/links", "/v1/uploads":
+            check(200, "GET", template, rest="count=1")
+            check(400, "GET", template, rest="count=0")
+        for template, name in {
+            "links/{id}": link,
+            "uploads/{name}": picture,
+            "sessions/{id}": session,
+        }.items():
+            check(204, "DELETE", f"/v1/{template}", name)
+            check(404, "DELETE", f"/v1/{template}", "0")
+    check(200, "POST", "/v1/sweep")
+
+
 def meet(check):
     room = json.loads(check(200, "POST", "/v1/rooms", body={"name": "Rigging"}).body)["id"]
     check(400, "POST", "/v1/rooms", body={"name": ""})
@@ -215,6 +234,7 @@ def test_every_described_answer_comes_and_is_valid(own_server, binary, models, s
     manage(check, sail_gltf)
     check(200, "PUT", "/v1/products/{name}", "sail", body=json.dumps(PRODUCT).encode())
     look(check, share(check))
+    take_stock(check)
     meet(check)
     browse(check)
     check(200, "GET", "/readyz")
