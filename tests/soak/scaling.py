@@ -1,6 +1,6 @@
 """Compares what each kind of request costs a server at a usual size and at ten times that.
 
-tests/bench/scaling.py does the same for files.
+In tests/bench, scaling.py does the same for files, and view_costs.py for views.
 """
 
 import argparse
@@ -49,15 +49,6 @@ class Inputs:
                 pass
             assert reply["type"] == wanted, reply
 
-    def lights_in_a_patch(self, count):
-        self.patch({"lights": numbered(count, {"type": "sphere", "intensity": fresh()})})
-
-    def materials_in_a_patch(self, count):
-        scene = f"materials{count}"
-        if self.server.get(f"/v1/scenes/{scene}", operator(self.server)).status != 200:
-            self.call("PUT", f"/v1/scenes/{scene}", model(list(numbered(count, 0))))
-        self.patch({"scene": scene, "materials": numbered(count, {"roughness": fresh()})})
-
     def unknown_keys_in_a_patch(self, count):
         self.patch({"camera": numbered(count, 0)}, "error")
 
@@ -70,10 +61,6 @@ class Inputs:
     def lights_in_a_link(self, count):
         view = {"lights": numbered(count, {"intensity": fresh()})}
         self.call("POST", "/v1/links", {"view": view})
-
-    def lights_in_a_room(self, count):
-        view = {"lights": numbered(count, {"intensity": fresh()})}
-        self.call("POST", "/v1/rooms", {"view": view})
 
     def pixels_of_a_still(self, count):
         view = {"camera": {"fov": 100 * fresh()}}
@@ -101,13 +88,10 @@ class Inputs:
 
 
 USUAL = {
-    Inputs.lights_in_a_patch: 300,
-    Inputs.materials_in_a_patch: 100,
     Inputs.unknown_keys_in_a_patch: 1500,
     Inputs.letters_of_an_unknown_name: 100,
     Inputs.headers: 9,
     Inputs.lights_in_a_link: 100,
-    Inputs.lights_in_a_room: 300,
     Inputs.pixels_of_a_still: 64 * 64,
     Inputs.choices_of_a_product: 400,
     Inputs.connections: 400,
