@@ -95,7 +95,8 @@ bool light_path_goes_on(inout light_path l, path_vertex v, turn t)
     uvec2 tag = l.p.next.tag;
     l.ways = light_ways_after(l.ways, light_set_disc(tag, tag_light_set(tag)), t,
                               vertex_cosine(v, l.p.next.direction));
-    float odds = min(max3(l.p.throughput), 1.0);
+    // Leaving a solid gives back what entering it took.
+    float odds = min(max3(l.p.throughput) * square(medium_ior(tag, l.p.media.x, 0.0)), 1.0);
     if (tag_scatterings(tag) < 2u || !job_has(tag, JOB_ROULETTE))
         odds = sign(odds);
     l.p.throughput /= odds;

@@ -12,7 +12,7 @@
 #define PAYING_SHADE 60.0
 
 // A sample has a light path for so many pixels.
-enum { PIXELS_FOR_SHADE = 4, PIXELS_FOR_CAUSTICS = 2 };
+enum { PIXELS_A_LIGHT_PATH = 4 };
 
 // Most light paths land outside a part of the picture, so it is given those of an area up to so
 // many times its own: a crop or a region, and then a round of adaptive sampling.
@@ -115,19 +115,14 @@ bool light_paths_choose(struct shot *shot, struct renderer *renderer, const stru
     }
     shot->survey = survey;
     shot->has_links = !is_auto || shade > 0.25;
-    shot->shade_share = (float)(shade / fmax(caustics + shade, 1e-9));
+    // In steps, so that a moving camera keeps its job, and so its history.
+    shot->shade_share = (float)round(4 * shade / fmax(caustics + shade, 1e-9)) / 4;
     return true;
 }
 
 enum integrator shot_integrator(const struct shot *shot)
 {
     return shot->survey ? INTEGRATOR_BIDIRECTIONAL : INTEGRATOR_PATH;
-}
-
-// A shade's light is found by links, and caustics by splats and merging.
-static bool is_for_shade(const struct shot *shot)
-{
-    return shot->shade_share > 0.5f;
 }
 
 // ---- Aiming ----
@@ -145,7 +140,7 @@ void light_paths_aim(struct job *job, const struct shot *shot, const struct view
     const struct pose_bounds *shown = &shot->pose->shown;
     job->flags |= JOB_LIGHT_PATHS | (view->render.merging ? JOB_MERGES : 0);
     job->unit = shown->radius;
-    job->link_count = !shot->has_links ? 0 : is_for_shade(shot) ? LINK_LIMIT : 2;
+    job->link_count = !shot->has_links ? 0 : shot->shade_share > 0.5f ? LINK_LIMIT : 2;
     double aimed_share = 0.85 - 0.75 * shot->shade_share, claims = 0;
     for (uint32_t i = 0; i < survey->caster_count; i++)
         claims += caster_claim(survey->casters[i]);
@@ -170,8 +165,7 @@ uint32_t light_paths_a_sample(const struct film *film, uint32_t pixel_count)
     uvec2 whole = film->shot->whole_size;
     uint64_t growth = film->sampling.is_listed ? ROUND_GROWTH : CROP_GROWTH;
     uint64_t pixels = MIN((uint64_t)whole.x * whole.y, growth * pixel_count);
-    uint32_t each = is_for_shade(film->shot) ? PIXELS_FOR_SHADE : PIXELS_FOR_CAUSTICS;
-    uint64_t count = roundup(howmany(pixels, each), GROUP_SIZE);
+    uint64_t count = roundup(howmany(pixels, PIXELS_A_LIGHT_PATH), GROUP_SIZE);
     return (uint32_t)MIN(count, batch_light_capacity(film->shot));
 }
 
