@@ -173,7 +173,8 @@ class Errands:
 
     def view(self, scene="a"):
         """One that no cache has a picture of, and that looks like all the others."""
-        camera = {"position": [0.3, 0.3, 2 + next(self.serials) * 1e-6], "target": [0.3, 0.3, 0]}
+        distance = round(2 + next(self.serials) * 1e-6, 6)  # cJSON may print only 15 digits
+        camera = {"position": [0.3, 0.3, distance], "target": [0.3, 0.3, 0]}
         return {"scene": scene, "camera": camera, "environment": {"map": "uniform"}}
 
     def warm(self, scene="a", **more):
