@@ -54,6 +54,13 @@ static const char *const words[] = {"null",         "true",        "{}",        
                                     "\"member\":",  "\"serial\":", "\"id\":",      "\"owner\"",
                                     "\"gesture\":", "\"\\u0001\"", "\"scene\":\"", NULL};
 
+// In place of the C library's, for the archive and SQLite: most of the time went to the disk.
+int skip_sync(int file) __asm__("fdatasync");
+int skip_sync(int file)
+{
+    return file >= 0 ? 0 : -1;
+}
+
 static void stop(void)
 {
     rooms_close(rooms);
