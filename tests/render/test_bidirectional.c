@@ -377,7 +377,7 @@ static size_t bytes_to_trace(const char *way, uvec2 size)
     expect_ok(renderer_run(rig_renderer(), &task, 1, &err), &err);
     assert_int_equal(film->light_paths > 0, way != tracing);
     assert_in_range(light_paths_a_sample(film, size.x * size.y), 0,
-                    batch_light_capacity(rig_renderer()));
+                    batch_light_capacity(film->shot));
     size_t bytes = rig_renderer()->workspace.size_bytes + film->planes.size_bytes
                    + film->tiles.size_bytes + film->list.size_bytes + film->compass.size_bytes;
     film_destroy(film);
