@@ -175,11 +175,12 @@ bool sandbox_receive(void *result, const struct sandbox_job *job, struct flat_pi
     struct flat flat = {.pipe = pipe, .receipt = &receipt};
     memset(result, 0, job->result_bytes);
     job_walk(job, &flat, result);
-    bool ok = receipt.lacks_memory
-                  ? fail_as(err, ERROR_INTERNAL, "out of memory for what was read")
-                  : ((!flat.failed || fail(err, "it is cut short, malformed or too large"))
-                     && (!job->check || job->check(result, err)))
-                        || fail_as_unsound(err);
+    bool ok =
+        (!receipt.lacks_memory || fail_as(err, ERROR_INTERNAL, "out of memory for what was read"))
+        && (!flat.failed || fail(err, "it is cut short, malformed or too large"))
+        && (!job->check || job->check(result, err));
+    if (!ok && err->code != ERROR_INTERNAL)
+        fail_as_unsound(err);
     flat_receipt_close(&receipt, ok);
     if (!ok)
         memset(result, 0, job->result_bytes);

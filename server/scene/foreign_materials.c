@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "scene/foreign.h"
+#include "scene/gltf.h"
 
 #define AT(member) offsetof(struct material, member)
 
@@ -113,6 +114,9 @@ bool foreign_read_materials(struct foreign *foreign, struct error *err)
               && allocate(foreign->model->materials, count, err);
     if (ok)
         keep_used(foreign, numbers, sources);
+    if (foreign->model->material_count > GLTF_MATERIAL_LIMIT)
+        ok = fail_as(err, ERROR_LIMIT, "it has %u materials; the limit is %d",
+                     foreign->model->material_count, GLTF_MATERIAL_LIMIT);
     ok = ok && foreign_read_textures(foreign, sources, err);
     free(numbers);
     free(sources);

@@ -110,7 +110,7 @@ static bool check_materials(const struct model *model, struct error *err)
                is_sampler(&model->textures[i], model)
                    && model->images[model->textures[i].image].pixels);
     CHECK_EACH(model->materials, model->material_count,
-               is_material(&model->materials[i].values, model));
+               is_material(&model->materials[i].values, model) && i <= GLTF_MATERIAL_LIMIT);
     CHECK_EACH(model->variants, model->variant_count, model->variants[i] && i < GLTF_VARIANT_LIMIT);
     CHECK_EACH(kept->image_files, kept->image_files ? model->image_count : 0,
                kept->image_files[i].data || !kept->image_files[i].size);

@@ -138,10 +138,12 @@ static int locate(const char *resolved)
     return place;
 }
 
-static bool fail_to_open(const char *path, struct error *err)
+// An internal error ends the reading, but a parser may do without a file that it cannot have.
+static bool fail_to_open(const struct model_folder *folder, const char *path, struct error *err)
 {
-    return fail_as(err, errno == ENOENT ? ERROR_NOT_FOUND : ERROR_INTERNAL, "cannot open %s: %s",
-                   path, strerror(errno));
+    bool is_lacking = errno == ENOENT || (errno == EACCES && path != folder->model);
+    return fail_as(err, is_lacking ? ERROR_NOT_FOUND : ERROR_INTERNAL, "cannot open %s: %s", path,
+                   strerror(errno));
 }
 
 // Merely opening a device or a FIFO can act or wait, so it is looked at first.
@@ -157,7 +159,7 @@ static bool open_place(struct model_folder *folder, int place, const char *path,
     char link[32];
     snprintf(link, sizeof link, "/proc/self/fd/%d", place);
     if ((answer->descriptor = open(link, O_RDONLY | O_CLOEXEC)) < 0)
-        return fail_to_open(path, err);
+        return fail_to_open(folder, path, err);
     answer->size_bytes = size;
     folder->total_bytes += size;
     return true;
@@ -188,7 +190,7 @@ static bool open_once(struct model_folder *folder, const char *path, struct sand
     sources_add(folder->sources, path);
     int place = path == folder->model ? open(path, O_PATH | O_CLOEXEC) : locate(path);
     if (place < 0)
-        return fail_to_open(path, err);
+        return fail_to_open(folder, path, err);
     bool ok = open_place(folder, place, path, answer, err) && remember(folder, path, err);
     close(place);
     if (!ok && answer->descriptor >= 0)
@@ -203,7 +205,7 @@ static bool answer_question(void *context, struct bytes question, struct sandbox
     struct model_folder *folder = context;
     char resolved[PATH_MAX];
     if (question.size > 0)
-        return (*folder->path || fail(err, "the model's folder cannot be found"))
+        return (*folder->path || fail_as(err, ERROR_INTERNAL, "the model's folder cannot be found"))
                && resolve(folder, (const char *)question.data, resolved, err)
                && open_once(folder, resolved, answer, err);
     if (file_real_folder(resolved, folder->model))

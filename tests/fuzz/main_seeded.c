@@ -120,7 +120,7 @@ TEST(changed_examples_break_nothing)
     int last = open(path.text, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     for (size_t i = 0; i < seed_count; i++)
         run_copy(seeds[i], last);
-    for (size_t i = 0; i < fuzz_target.rounds; i++)
+    for (size_t i = 0; seed_count && i < fuzz_target.rounds; i++)
         run_mutation(seeds[i % seed_count], last);
     close(last);
     unlink(path.text);
