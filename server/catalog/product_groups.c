@@ -1,6 +1,8 @@
 // A product file's groups, written out in full.
+#include <search.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "catalog/product_options.h"
 
 static bool spell_out_material(cJSON *parent, struct error *err)
@@ -13,17 +15,41 @@ static bool spell_out_material(cJSON *parent, struct error *err)
     return json_put(parent, "material", entry, err);
 }
 
+// A group may have thousands of choices, and cJSON finds a member by walking them all.
+struct choices {
+    cJSON *object;
+    void *by_name;
+};
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(((const cJSON *)a)->string, ((const cJSON *)b)->string);
+}
+
+// Passes on the choice, which may be NULL.
+static cJSON *index_choice(struct choices *choices, cJSON *choice, struct error *err)
+{
+    return choice
+                   && (tsearch(choice, &choices->by_name, compare_names)
+                       || json_fail_for_memory(err))
+               ? choice
+               : NULL;
+}
+
 // A choice that the group has keeps the keys that `given` lacks.
-static bool add_choice(cJSON *choices, const cJSON *given, bool amends, struct error *err)
+static bool add_choice(struct choices *choices, const cJSON *given, bool amends, struct error *err)
 {
     const char *name = given->string ? given->string : library_local_name(given->valuestring);
-    bool is_known = json_member(choices, name) != NULL;
-    if (is_known && !amends)
+    cJSON **known = tfind(&(cJSON){.string = (char *)name}, &choices->by_name, compare_names);
+    if (known && !amends)
         return fail(err, "two choices are called \"%.80s\"", name);
-    if (amends && !is_known && given->string && !json_member(given, "material")
+    if (amends && !known && given->string && !json_member(given, "material")
         && !json_member(given, "view"))
-        return json_fail_unknown(choices, "choice", name, err);
-    cJSON *choice = json_object_at(choices, name, err);
+        return json_fail_unknown(choices->object, "choice", name, err);
+    cJSON *choice =
+        known ? *known
+              : index_choice(choices, json_append(choices->object, name, cJSON_CreateObject(), err),
+                             err);
     bool ok = choice && (given->string || json_put_copy(choice, "material", given, err));
     JSON_EACH (item, given)
         ok = ok
@@ -35,15 +61,20 @@ static bool add_choice(cJSON *choices, const cJSON *given, bool amends, struct e
 
 static bool amend(cJSON *group, const cJSON *given, const struct trail *trail, struct error *err)
 {
-    cJSON *choices = json_object_at(group, "choices", err);
-    bool amends = json_first(choices) != NULL;
+    struct choices choices = {.object = json_object_at(group, "choices", err)};
+    bool ok = choices.object, amends = json_first(choices.object) != NULL;
     JSON_EACH (item, given)
-        if (strcmp(item->string, "choices") != 0 && !json_put_copy(group, item->string, item, err))
-            return false;
+        ok = ok
+             && (strcmp(item->string, "choices") == 0
+                 || json_put_copy(group, item->string, item, err));
+    JSON_EACH (choice, choices.object)
+        ok = ok && index_choice(&choices, choice, err);
     JSON_EACH (choice, json_member(given, "choices"))
-        if (!add_choice(choices, choice, amends, err))
-            return trail_fail(TRAIL(trail, "choices"), err);
-    return choices != NULL;
+        ok = ok
+             && (add_choice(&choices, choice, amends, err)
+                 || trail_fail(TRAIL(trail, "choices"), err));
+    tdestroy(choices.by_name, memory_keep);
+    return ok;
 }
 
 static bool start_from_library(cJSON *group, const char *name, const struct libraries *libraries,
