@@ -224,7 +224,9 @@ def test_contents_just_past_a_limit_are_refused_by_its_number(default, name):
 
 def test_a_request_must_keep_coming(small, stack):
     def post(length):
-        return head("POST", "/v1/still.json", visitor(small, "192.0.2.1") | {"Content-Length": length})
+        return head(
+            "POST", "/v1/still.json", visitor(small, "192.0.2.1") | {"Content-Length": length}
+        )
 
     start_s = time.monotonic()
     silent = dial(stack, small)
