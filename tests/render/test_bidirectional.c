@@ -1,5 +1,5 @@
 // The bidirectional integrator against the path tracer. With PATHCAST_THOROUGH=N, every comparison
-// takes N times the samples, and the rarer views are compared too; those need an N of about 4.
+// takes N times the samples, and the rarer views are compared too; those need an N of 6.
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -32,7 +32,10 @@ static void take(struct runs *runs, const char *way, exposure *expose, uint32_t 
     assert_int_equal(shot_integrator(film->shot) == INTEGRATOR_PATH, way == tracing);
     film_destroy(film);
     runs_take(runs, expose, samples * MAX(thoroughness(), 1),
-              (struct film_options){.seed = way == tracing ? 1 : 1000, .full_textures = true});
+              (struct film_options){.seed = way == tracing      ? 1
+                                            : way == by_default ? 2000
+                                                                : 1000,
+                                    .full_textures = true});
 }
 
 static bool agree(const char *name, const struct runs *found, const struct runs *wanted,
@@ -170,20 +173,36 @@ static const struct trial merging_trials[] = {
                      "'block': {" GLASS ", 'dispersion': 8}}, 'render': {'bounces': 6}"},
 };
 
+// Lights this small leave the path tracer too noisy, or blind, to judge by.
+#define SMALL(materials, lamp)                                                                     \
+    "'materials': {" materials "}, 'nodes': {" DARK "}, 'lights': {'lamp': {" ABOVE ", " lamp "}}"
+
+static const struct trial auto_trials[] = {
+    {"auto, satin",
+     SMALL("'ball': {" GLASS
+           "}, 'block': {'metallic': 1, 'roughness': 0.15}, 'wall': {'clearcoat': 1}",
+           "'radius': 0")},
+    {"auto, point", SMALL("'ball': {" GLASS "}, 'block': {" MIRROR "}", "'radius': 0")},
+    {"auto, small sun", SMALL("'ball': {" GLASS "}, 'block': {" MIRROR "}",
+                              "'type': 'sun', 'angle': 5, 'radius': null")},
+    {"auto, small sphere",
+     SMALL("'ball': {" GLASS ", 'dispersion': 8}, 'block': {" GLASS "}", "'radius': 0.06")},
+};
+
 // PATHCAST_ONLY takes the trials whose names contain it.
 static void expect_integrators_agree(const struct trial *list, size_t count, const char *way,
-                                     double bias)
+                                     const char *judge, double bias)
 {
-    static struct runs path, bidirectional;
+    static struct runs found, wanted;
     const char *only = getenv("PATHCAST_ONLY");
     int failures = 0;
     for (const struct trial *trial = list; trial < list + count; trial++) {
         if (only && !strstr(trial->name, only))
             continue;
         booth_open(trial->patch);
-        take(&path, tracing, expose_plainly, SAMPLES);
-        take(&bidirectional, way, expose_plainly, SAMPLES);
-        failures += !agree(trial->name, &bidirectional, &path, bias);
+        take(&wanted, judge, expose_plainly, SAMPLES);
+        take(&found, way, expose_plainly, SAMPLES);
+        failures += !agree(trial->name, &found, &wanted, bias);
     }
     assert_int_equal(failures, 0);
 }
@@ -193,17 +212,22 @@ static void expect_integrators_agree(const struct trial *list, size_t count, con
 
 TEST(both_integrators_converge_to_one_picture)
 {
-    expect_integrators_agree(SOME(trials, 6), joining, 0);
+    expect_integrators_agree(SOME(trials, 6), joining, tracing, 0);
 }
 
 TEST(they_agree_on_the_catcher)
 {
-    expect_integrators_agree(SOME(catcher_trials, 1), joining, RATIO_BIAS);
+    expect_integrators_agree(SOME(catcher_trials, 1), joining, tracing, RATIO_BIAS);
 }
 
 TEST(merging_only_blurs)
 {
-    expect_integrators_agree(SOME(merging_trials, 1), merging, MERGING_BIAS);
+    expect_integrators_agree(SOME(merging_trials, 1), merging, tracing, MERGING_BIAS);
+}
+
+TEST(the_default_finds_the_same_light_with_fewer_ways)
+{
+    expect_integrators_agree(SOME(auto_trials, 1), by_default, merging, 0);
 }
 
 static void paste(struct frame *whole, const struct frame *part, uvec2 from, uvec2 to, uvec2 size)
@@ -399,6 +423,7 @@ int main(void)
         cmocka_unit_test(both_integrators_converge_to_one_picture),
         cmocka_unit_test(they_agree_on_the_catcher),
         cmocka_unit_test(merging_only_blurs),
+        cmocka_unit_test(the_default_finds_the_same_light_with_fewer_ways),
         cmocka_unit_test(the_picture_does_not_depend_on_how_its_samples_are_taken),
         cmocka_unit_test(
             a_point_lights_caustic_appears_by_default_also_through_glass_and_in_a_mirror),
