@@ -11,6 +11,9 @@
 #define PAYING_CAUSTICS 20.0
 #define PAYING_SHADE 60.0
 
+// See GLASS_FOCUS_LIMIT.
+#define GLASS_WEIGHT 10.0
+
 // A sample has a light path for so many pixels.
 enum { PIXELS_A_LIGHT_PATH = 4 };
 
@@ -73,10 +76,13 @@ static double caustics_worth(const struct shot *shot, const struct view *view,
         return 0;
     const struct environment *environment = shot->environment->environment;
     double sky = 4 * M_PI * environment->mean_luminance * view->environment.intensity;
-    double focus = (survey->focused + sky * sky * fmin(environment->focus, FOCUS_LIMIT))
-                   / pow(fmax(survey->illuminance + sky, 1e-100), 2);
-    double radius = fmin(seen_radius(shot, survey->all), shot->pose->shown.radius);
-    return focus * fmin(survey->all.area / (M_PI * radius * radius), 1) / PAYING_CAUSTICS;
+    double focused = survey->focused + sky * sky * fmin(environment->focus, FOCUS_LIMIT);
+    double for_glass =
+        survey->focused_for_glass + sky * sky * fmin(environment->focus, GLASS_FOCUS_LIMIT);
+    double seen = M_PI * pow(fmin(seen_radius(shot, survey->all), shot->pose->shown.radius), 2);
+    return fmax(focused * fmin(survey->all.area / seen, 1),
+                for_glass * fmin(GLASS_WEIGHT * survey->glass_area / seen, 1))
+           / pow(fmax(survey->illuminance + sky, 1e-100), 2) / PAYING_CAUSTICS;
 }
 
 // What surrounds a lamp is a light in its turn, which camera paths find only by chance.

@@ -84,19 +84,24 @@ static bool may_cast(const struct material *material)
                || material->slot_mask >> SLOT_METALLIC_ROUGHNESS & 1);
 }
 
-// About the share of the light that it sends on sharply.
-static double casting_share(const struct surfaces *surfaces, const struct ray_hit *at)
+// About the shares of the light that it sends on sharply.
+struct casting {
+    double reflected, transmitted;
+};
+
+static struct casting casting_at(const struct surfaces *surfaces, const struct ray_hit *at)
 {
     const double dielectric = 0.04;
     const struct material *m = surfaces_material(surfaces, at->part);
     double roughness = m->roughness * ray_hit_channel(surfaces, at, SLOT_METALLIC_ROUGHNESS, 1);
     double metal = m->metallic * ray_hit_channel(surfaces, at, SLOT_METALLIC_ROUGHNESS, 2);
     double glass = m->transmission * ray_hit_channel(surfaces, at, SLOT_TRANSMISSION, 0);
-    double base = metal * luminance(m->base_color)
-                  + (1 - metal) * (glass + (1 - glass) * dielectric * m->specular);
-    return (base * sharpness(roughness)
-            + dielectric * m->clearcoat * sharpness(m->clearcoat_roughness))
-           * (m->alpha_mode == ALPHA_BLEND ? m->opacity : 1);
+    double base =
+        metal * luminance(m->base_color) + (1 - metal) * (1 - glass) * dielectric * m->specular;
+    double coat = dielectric * m->clearcoat * sharpness(m->clearcoat_roughness);
+    double opacity = m->alpha_mode == ALPHA_BLEND ? m->opacity : 1;
+    return (struct casting){opacity * (base * sharpness(roughness) + coat),
+                            opacity * (1 - metal) * glass * sharpness(roughness)};
 }
 
 static struct caster caster_around(const struct direction *points, uint32_t count, double area)
@@ -174,7 +179,9 @@ static void survey_part(struct surveyor *surveyor, uint32_t part, uint32_t limit
                                direction_add(direction_of(triangle.corners[0]),
                                              direction_add(first, second, 1), 1.0 / 3),
                                area);
-        double share = casts ? casting_share(surfaces, &at) : 0;
+        struct casting casting = casts ? casting_at(surfaces, &at) : (struct casting){0};
+        double share = casting.reflected + casting.transmitted;
+        surveyor->survey->glass_area += casting.transmitted * area / 4;
         casting_area += share * area / 4;
         for (int corner = 0; share > 0 && corner < 3; corner++)
             points[point_count++] = direction_of(triangle.corners[corner]);
@@ -187,6 +194,8 @@ static void light_add(struct survey *survey, double illuminance, double solid_an
 {
     survey->illuminance += illuminance;
     survey->focused += illuminance * illuminance / fmax(solid_angle, 1 / FOCUS_LIMIT);
+    survey->focused_for_glass +=
+        illuminance * illuminance / fmax(solid_angle, 1 / GLASS_FOCUS_LIMIT);
 }
 
 // The emitters count as one light.

@@ -10,6 +10,10 @@
 // it too seldom for more to matter.
 #define FOCUS_LIMIT 1000.0
 
+// Without its caustic glass throws a black shadow, which shows far sooner than a missing
+// reflection.
+#define GLASS_FOCUS_LIMIT 5000.0
+
 // A sphere around surfaces that cast caustics.
 struct caster {
     struct direction center;
@@ -21,9 +25,10 @@ struct survey {
     uint32_t caster_count;
     struct caster casters[AIM_LIMIT]; // the last is spare
     struct caster all;                // of no area if there are none
+    double glass_area;                // the part of its area that lets light through
 
     // Over the lamps and emitters, at the casters: their illuminance, and its square times focus.
-    double illuminance, focused;
+    double illuminance, focused, focused_for_glass;
 
     // Half of the light of lamps and emitters meets a surface within this distance; or infinite.
     double shade_distance;

@@ -69,6 +69,8 @@ TEST(caustics_need_a_smooth_object_and_a_small_light)
     assert_false(has_light_paths());
     rig_patch("{'lights': {'key': {}}}");
     assert_false(has_light_paths());
+    rig_patch("{'lights': {'key': {'type': 'sun'}}}");
+    assert_true(has_light_paths());
     rig_patch(SMALL_LIGHT);
     assert_true(has_light_paths());
     assert_int_equal(aimed_job().link_count, 0);
