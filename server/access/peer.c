@@ -110,7 +110,8 @@ static bool add_listeners(struct listeners *listeners, int kernel, sa_family_t f
 }
 
 // A connection keeps its verdict, so that only its first request pays for it.
-static enum locality judge_program(struct peers *peers, int kernel, const struct inet_diag_msg *peer)
+static enum locality judge_program(struct peers *peers, int kernel,
+                                   const struct inet_diag_msg *peer)
 {
     if (peer->idiag_uid != geteuid() && peer->idiag_uid != 0)
         return LOCALITY_REMOTE;
@@ -118,10 +119,12 @@ static enum locality judge_program(struct peers *peers, int kernel, const struct
     if (verdict->inode == peer->idiag_inode && verdict->locality != LOCALITY_UNKNOWN)
         return verdict->locality;
     struct listeners listeners = {0};
-    bool are_listed = add_listeners(&listeners, kernel, AF_INET) && add_listeners(&listeners, kernel, AF_INET6);
-    *verdict = (struct peer_verdict){
-        peer->idiag_inode,
-        are_listed ? relays_judge(&peers->relays, peer->idiag_inode, listeners.inodes, listeners.count) : LOCALITY_UNKNOWN};
+    bool are_listed =
+        add_listeners(&listeners, kernel, AF_INET) && add_listeners(&listeners, kernel, AF_INET6);
+    *verdict = (struct peer_verdict){peer->idiag_inode,
+                                     are_listed ? relays_judge(&peers->relays, peer->idiag_inode,
+                                                               listeners.inodes, listeners.count)
+                                                : LOCALITY_UNKNOWN};
     return verdict->locality;
 }
 
@@ -133,7 +136,9 @@ static enum locality judge(struct peers *peers, int kernel, int connection)
         return LOCALITY_REMOTE;
     // A kernel that cannot find even this end of a live connection was built without inet_diag.
     if (!find_socket(&found, kernel, &peer, &own))
-        return !find_socket(&found, kernel, &own, &peer) && find_ends(&own, &peer, connection) ? LOCALITY_LOCAL : LOCALITY_REMOTE;
+        return !find_socket(&found, kernel, &own, &peer) && find_ends(&own, &peer, connection)
+                   ? LOCALITY_LOCAL
+                   : LOCALITY_REMOTE;
     enum locality locality = judge_program(peers, kernel, &found);
     // A proxy that closed its socket meanwhile was not seen to hold it.
     return find_socket(&found, kernel, &peer, &own) ? locality : LOCALITY_REMOTE;
@@ -143,7 +148,9 @@ enum locality peer_locality(struct peers *peers, int connection)
 {
     int kernel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
     if (kernel < 0 && errno != EAFNOSUPPORT && errno != EPROTONOSUPPORT)
-        return errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS ? LOCALITY_UNKNOWN : LOCALITY_REMOTE;
+        return errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS
+                   ? LOCALITY_UNKNOWN
+                   : LOCALITY_REMOTE;
     enum locality locality = judge(peers, kernel, connection);
     if (kernel >= 0)
         close(kernel);

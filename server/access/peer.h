@@ -14,6 +14,7 @@ struct peers {
     struct relays relays;
 };
 
-// Local if it comes over loopback from a program of the server's own user, or of root, that does not
-// itself listen beyond loopback, as a proxy does. What the kernel can never tell is taken on trust.
+// Local if it comes over loopback from a program of the server's own user, or of root, that does
+// not itself listen beyond loopback, as a proxy does. What the kernel can never tell is taken on
+// trust.
 enum locality peer_locality(struct peers *peers, int connection);

@@ -60,7 +60,8 @@ static void forget_if_stale(struct relays *relays, uint64_t listeners_hash)
     memset(relays->harmless, 0, sizeof relays->harmless);
 }
 
-enum locality relays_judge(struct relays *relays, uint32_t socket, uint32_t *listeners, size_t count)
+enum locality relays_judge(struct relays *relays, uint32_t socket, uint32_t *listeners,
+                           size_t count)
 {
     if (count == 0)
         return LOCALITY_LOCAL;

@@ -19,4 +19,5 @@ struct relays {
 
 // Remote if a process that /proc shows holds both that socket and one of the listeners, which it
 // sorts. All are inodes.
-enum locality relays_judge(struct relays *relays, uint32_t socket, uint32_t *listeners, size_t count);
+enum locality relays_judge(struct relays *relays, uint32_t socket, uint32_t *listeners,
+                           size_t count);

@@ -2,8 +2,8 @@
 // \u0000 or a malformed \u. So the tokens are checked first.
 #include "base/json.h"
 
-#include <errno.h>
 #include <ctype.h>
+#include <errno.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>

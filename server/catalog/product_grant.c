@@ -158,7 +158,8 @@ static bool add_parsed(cJSON *paths, const char *text, struct error *err)
 }
 
 // Whether a point is hidden tells where the surface is.
-static bool add_products_paths(cJSON *paths, const struct access_grant *grant, const struct product *product, struct error *err)
+static bool add_products_paths(cJSON *paths, const struct access_grant *grant,
+                               const struct product *product, struct error *err)
 {
     JSON_EACH (path, product->editable)
         if ((grant->powers & POWER_POSITIONS || strcmp(path->child->valuestring, "hotspots") != 0)
@@ -167,7 +168,8 @@ static bool add_products_paths(cJSON *paths, const struct access_grant *grant, c
     return true;
 }
 
-static bool add_named_paths(cJSON *paths, const struct access_names *names, const struct product *product, struct error *err)
+static bool add_named_paths(cJSON *paths, const struct access_names *names,
+                            const struct product *product, struct error *err)
 {
     bool ok = true;
     ACCESS_NAMES_EACH (text, names)
@@ -188,10 +190,11 @@ static cJSON *own_paths(const struct access_grant *grant, const struct product *
         return json_kept_if(add_named_paths(paths, &grant->editable, product, err), paths);
     if (product->editable)
         return json_kept_if(add_products_paths(paths, grant, product, err), paths);
-    return json_kept_if(add_named_paths(paths, &SHOPPER_PATHS, product, err)
-                            && (!(grant->powers & POWER_DEPTH) || add_parsed(paths, "display.channel", err))
-                            && (!(grant->powers & POWER_POSITIONS) || add_parsed(paths, "hotspots", err)),
-                        paths);
+    return json_kept_if(
+        add_named_paths(paths, &SHOPPER_PATHS, product, err)
+            && (!(grant->powers & POWER_DEPTH) || add_parsed(paths, "display.channel", err))
+            && (!(grant->powers & POWER_POSITIONS) || add_parsed(paths, "hotspots", err)),
+        paths);
 }
 
 static bool check_fields(const struct access_grant *grant, const struct product *product,

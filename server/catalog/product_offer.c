@@ -48,7 +48,8 @@ static bool drop_withdrawn(struct edit *edit)
 // scene.
 static bool confine(const struct edit *edit)
 {
-    static const struct error refusal = {ERROR_FORBIDDEN, "this product does not let visitors set it"};
+    static const struct error refusal = {ERROR_FORBIDDEN,
+                                         "this product does not let visitors set it"};
     const struct basis *basis = edit->next->basis;
     const cJSON *editable = edit->terms.is_visitor ? basis->product->editable : NULL;
     return (!editable || paths_confine(editable, edit->next->asked.document, &refusal, edit->err))

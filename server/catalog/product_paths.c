@@ -163,7 +163,8 @@ static bool confine(const cJSON *paths, const cJSON *object, struct place place,
     return true;
 }
 
-bool paths_confine(const cJSON *paths, const cJSON *view, const struct error *refusal, struct error *err)
+bool paths_confine(const cJSON *paths, const cJSON *view, const struct error *refusal,
+                   struct error *err)
 {
     *err = *refusal;
     return confine(paths, view, (struct place){0}, NULL, err);

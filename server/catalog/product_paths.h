@@ -13,7 +13,8 @@ cJSON *path_parse(const cJSON *given, bool to_image, struct error *err);
 bool path_has_image(const cJSON *path, const cJSON *view);
 
 // Fails, with the path and then the refusal, if the document sets what none of the paths covers.
-bool paths_confine(const cJSON *paths, const cJSON *view, const struct error *refusal, struct error *err);
+bool paths_confine(const cJSON *paths, const cJSON *view, const struct error *refusal,
+                   struct error *err);
 
 // Adds to a patch a null for each such thing.
 bool paths_list_outside(cJSON *removals, const cJSON *paths, const cJSON *view, struct error *err);

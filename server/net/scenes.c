@@ -8,8 +8,9 @@
 static bool add_name(cJSON *array, enum asset_kind kind, const char *name, bool goes_first)
 {
     cJSON *entry = kind == ASSET_MODEL ? cJSON_CreateObject() : cJSON_CreateString(name);
-    return entry && (goes_first ? cJSON_InsertItemInArray(array, 0, entry)
-                       : cJSON_AddItemToArray(array, entry))
+    return entry
+           && (goes_first ? cJSON_InsertItemInArray(array, 0, entry)
+                          : cJSON_AddItemToArray(array, entry))
            && (kind != ASSET_MODEL || cJSON_AddStringToObject(entry, "name", name));
 }
 
