@@ -1,5 +1,7 @@
 #include "access/access.h"
 
+#include <sys/param.h>
+
 #include "access/jwt.h"
 #include "access/site.h"
 #include "base/json.h"
@@ -162,8 +164,21 @@ static bool take_claims(struct access_grant *grant, const struct jwt *jwt, const
     return true;
 }
 
-bool access_present(struct access_grant *grant, const char *token, struct error *err)
+// A token that was read from a file or a command ends in a newline. One that is too long stays so.
+static void trim(char token[JWT_LIMIT_BYTES + 2], const char *text)
 {
+    static const char BLANKS[] = " \t\r\n";
+    text += strspn(text, BLANKS);
+    size_t length = strlen(text);
+    while (length > 0 && strchr(BLANKS, text[length - 1]))
+        length--;
+    *(char *)mempcpy(token, text, MIN(length, JWT_LIMIT_BYTES + 1)) = 0;
+}
+
+bool access_present(struct access_grant *grant, const char *text, struct error *err)
+{
+    char token[JWT_LIMIT_BYTES + 2];
+    trim(token, text);
     struct jwt jwt;
     bool ok = jwt_verify(&jwt, token, grant->context.keyring, jwt_now_s(), err)
               && take_claims(grant, &jwt, token, err);

@@ -36,8 +36,8 @@ bool access_admit(struct access_grant *grant, const struct access_policy *policy
                   struct access_caller caller, struct error *err);
 
 // Replaces a grant that access_admit or this gave with the token's. On failure it is unchanged.
-// The error never quotes the token.
-bool access_present(struct access_grant *grant, const char *token, struct error *err);
+// White space around the token is ignored. The error never quotes it.
+bool access_present(struct access_grant *grant, const char *text, struct error *err);
 
 // Fails with ERROR_UNAUTHORIZED once the token has expired, or its key has been removed.
 bool access_check_current(const struct access_grant *grant, struct error *err);

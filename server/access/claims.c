@@ -142,7 +142,8 @@ static bool read_size(struct access_grant *grant, const cJSON *claim, struct err
 
 static bool read_rooms(struct access_grant *grant, const cJSON *claim, struct error *err)
 {
-    if (claim && !cJSON_IsObject(claim))
+    bool is_empty_list = cJSON_IsArray(claim) && !claim->child; // PHP writes an empty map so
+    if (claim && !cJSON_IsObject(claim) && !is_empty_list)
         return fail(err, "must be an object, as in {\"ID\": \"viewer\"}");
     JSON_EACH (item, claim) {
         if (!hash_parse(&(struct hash){0}, item->string))

@@ -30,10 +30,17 @@ static const char *read_word(char *word, size_t limit, const char *text)
 {
     size_t length = 0;
     text += strspn(text, " \t");
-    while (length<limit && * text> ' ' && *text < 127)
+    while (length < limit && *text >= '!' && *text <= '~')
         word[length++] = *text++;
     word[length] = 0;
     return text;
+}
+
+// A secret may have a `#`, so a comment after one needs a blank before it.
+static bool ends_line(const char *text)
+{
+    size_t blanks = strspn(text, " \t\r");
+    return strchr(blanks ? "#\n" : "\n", text[blanks]);
 }
 
 static bool add_key(struct keys *keys, const char *line, struct error *err)
@@ -45,8 +52,8 @@ static bool add_key(struct keys *keys, const char *line, struct error *err)
     struct key *key = &keys->items[keys->count++];
     const char *gap = read_word(key->id, KEY_ID_LIMIT, line);
     const char *end = read_word(key->secret, KEY_SECRET_LIMIT, gap);
-    if ((*gap != ' ' && *gap != '\t') || !strchr("\n", end[strspn(end, " \t\r")])
-        || key->id[strspn(key->id, ID_LETTERS)] || strlen(key->secret) < KEY_SECRET_LEAST)
+    if ((*gap != ' ' && *gap != '\t') || !ends_line(end) || key->id[strspn(key->id, ID_LETTERS)]
+        || strlen(key->secret) < KEY_SECRET_LEAST)
         return fail(err,
                     "it must have an id of letters and digits, a space, and a secret of %d to %d "
                     "printable characters",

@@ -55,7 +55,7 @@ static const char *token_of(const struct call *call)
     const char *header = call_header(call, "Authorization");
     if (!header || strncasecmp(header, SCHEME, strlen(SCHEME)) != 0)
         return in_url(call, "token");
-    return header + strlen(SCHEME) + strspn(header + strlen(SCHEME), " ");
+    return header + strlen(SCHEME);
 }
 
 static bool take_token(struct call *call)
@@ -76,8 +76,12 @@ static bool check_grant(struct call *call, const struct route *route)
     struct error *err = &call->err;
     if (route->audience <= FOR_CALLERS)
         return true;
+    const char *exception = call->desk->policy.needs_tokens
+                                ? ""
+                                : ". A local program needs none if it runs as the server's user, "
+                                  "speaks HTTP/1.1 and does not itself listen beyond loopback";
     return (grant->proof != PROOF_NONE || *grant->scenes.text
-            || access_refuse(grant, err, "use this server; see `pathcast token`"))
+            || access_refuse(grant, err, "use this server; see `pathcast token`%s", exception))
            && access_check(grant, route->powers, err);
 }
 

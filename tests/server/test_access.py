@@ -340,6 +340,8 @@ def test_a_proxy_that_leaves_no_mark_is_known_by_its_listener(server):
     """This process stands for the proxy: the server cannot tell what it does with its port."""
     for address, status in ("127.0.0.1", 200), ("0.0.0.0", 401):
         with socket.create_server((address, 0)):
-            assert server.get("/v1/scenes").status == status
+            response = server.get("/v1/scenes")
+            assert response.status == status
+            assert (b"listen beyond loopback" in response.body) == (status == 401)
             assert server.get("/v1/scenes", OPERATOR).status == 200
     assert server.get("/v1/scenes").status == 200

@@ -52,6 +52,7 @@ def test_the_documented_back_end_mints_a_good_token(guarded, monkeypatch):
     ("claims", "header"),
     [
         ({}, {"kid": "tests"}),
+        ({"rooms": []}, {}),
         ({}, {"typ": "application/JWT", "jku": "keys.json", "own": 1}),
         ({"aud": "pathcast", "iss": "shop", "iat": 0, "jti": "7", "sub": "é"}, {}),
         ({"aud": ["shop", "pathcast"], "nbf": time.time() + 30, "exp": LATER + 0.5}, {}),
@@ -116,6 +117,15 @@ def test_a_bad_token_is_refused_with_its_cause(guarded, case):
     expect_error(access(guarded, text), 401, cause)
 
 
+def test_a_token_may_come_with_the_white_space_of_a_file_or_a_paste(guarded):
+    assert answer(access(guarded, f" {GOOD} \t"))["proof"] == "token"
+    assert answer(guarded.get(f"/v1/access?token={GOOD}%0D%0A"))["proof"] == "token"
+    with guarded.connect() as client:
+        opened = client.ask(type="open", token=GOOD + "\n", size=SIZE, stream={"paused": True})
+        assert opened["type"] == "opened", opened
+    expect_error(access(guarded, f"{GOOD} {GOOD}"), 401, "three parts")
+
+
 def test_pyjwt_reads_what_the_command_mints(run, tmp_path):
     options = "--scene a --scene b* --role designer --right export --right -rooms --asset oak"
     options += " --editable camera --origin https://shop.example --max-size 64 --subject ada"
@@ -176,10 +186,12 @@ def test_a_bad_file_of_keys_is_refused_and_not_quoted(run, tmp_path, text, mode,
 
 
 def test_a_file_of_keys_may_come_from_any_editor(run, tmp_path):
-    (tmp_path / "keys").write_bytes(f"\ufeff# ours\r\n\r\n  a\t{SECRET} \r\nb {SECRET}x".encode())
+    text = f"\ufeff# ours\r\n\r\n  a\t{SECRET} \r\nb {SECRET}#x # the shop's"
+    (tmp_path / "keys").write_bytes(text.encode())
     (tmp_path / "keys").chmod(0o640)
     assert run("--secret") == SECRET
     assert run("--rotate", "--retire", "a", "--list").split()[1:] == ["b"]
+    assert run("--retire", run("--list").split()[0], "--secret") == SECRET + "#x"
     assert stat.S_IMODE((tmp_path / "keys").stat().st_mode) == 0o640
 
 
