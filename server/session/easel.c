@@ -390,9 +390,7 @@ static void check_edit(struct party *party)
     struct error err;
     if (easel->edit.subject.shot && shot_is_lost(easel->edit.subject.shot))
         easel_put_away(party);
-    if (easel->edit.subject.shot && !easel->is_given_up
-        && !(blame_check(party->station, easel->edit.subject.key, &err)
-             && blame_check(party->station, party->number, &err)))
+    if (easel->edit.subject.shot && !easel->is_given_up && !blame_check_party(party, &err))
         easel_fail(party, &err);
 }
 

@@ -279,10 +279,12 @@ double recovery_review(struct station *station);
 // Whether it has lost a device lately.
 bool station_is_shaken(const struct station *station);
 // For what was in the run that lost the device.
-void blame_picture(struct station *station, uint64_t key, bool was_alone);
+void blame_still(struct station *station, uint64_t key, const struct access_grant *caller);
 void blame_party(struct party *party, bool was_alone);
-// Fails for the key of a picture, or the number of a party, that has lost it too often.
-bool blame_check(const struct station *station, uint64_t key, struct error *err);
+// These fail for a picture, a party or a caller that has lost it too often.
+bool blame_check_still(const struct station *station, uint64_t key,
+                       const struct access_grant *caller, struct error *err);
+bool blame_check_party(const struct party *party, struct error *err);
 bool party_runs_alone(const struct party *party);
 
 // ---- session.c ----

@@ -112,7 +112,8 @@ size_t stills_review(struct station *station, struct bid bids[STILL_BID_LIMIT])
             pool_submit(station->hub->workers, &still->task);
             continue;
         }
-        if (!still->is_out && !blame_check(station, still->key, &still->failure)) {
+        if (!still->is_out
+            && !blame_check_still(station, still->key, &still->grant, &still->failure)) {
             still->failed = true;
             finish(still);
             continue;
@@ -194,7 +195,7 @@ void stills_run(struct still *still)
     station->device_s[RANK_STILL] += task.device_s;
     fading_add(&still->used, task.device_s, station->now_s);
     if (still->failed && station_is_lost(station)) {
-        blame_picture(station, still->key, true);
+        blame_still(station, still->key, &still->grant);
         still->failed = false;
     } else if (still->failed) {
         finish(still);

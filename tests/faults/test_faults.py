@@ -148,7 +148,22 @@ def test_a_flood_of_bad_requests_does_not_flood_the_log(sweep):
     assert forged.split(".")[2] not in sweep.server.log()
 
 
-def test_a_session_carries_on_while_its_device_cannot_be_opened_again(sweep, bystander):
+@pytest.fixture
+def members(sweep):
+    """Two who share a room's film."""
+    sweep.prepare("warm")
+    made = sweep.errands.call("POST", "/v1/rooms", {"view": sweep.errands.view()})["body"]
+    room = {"id": made["id"], "key": made["key"], "name": "Ada"}
+    with closing(Stream(sweep.server)) as owner, closing(Stream(sweep.server)) as guest:
+        for member in owner, guest:
+            member.ask("opened", type="open", room=room, size=SIZE)
+            member.final()
+        yield owner, guest
+
+
+def test_sessions_and_rooms_carry_on_while_their_device_cannot_be_opened_again(
+    sweep, bystander, members
+):
     with (
         sweep.server.failing(Fault(2, -2, "", MANY, after_loss=True)) as plan,
         ThreadPoolExecutor() as pool,
@@ -158,7 +173,12 @@ def test_a_session_carries_on_while_its_device_cannot_be_opened_again(sweep, bys
         ready = sweep.server.get("/readyz")
         assert (ready.status, json.loads(ready.body)["status"]) == (503, "recovering")
         assert sweep.server.get("/healthz").status == 200
+        members[0].send(type="patch", view={"camera": sweep.errands.view()["camera"]})
         plan.kind = 0
         edit.result()
+    for member in members:
+        seq = member.until(lambda message: message["type"] == "edit")["seq"]
+        frame = member.until(lambda each, seq=seq: each.get("final") and each["seq"] == seq)
+        assert not list(differences(frame["picture"], sweep.usual["warm"][1]["picture"]))
     sweep.wait_until_ready()
     assert {"device.lost", "device.failed", "device.replaced"} <= set(sweep.server.events())

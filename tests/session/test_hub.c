@@ -419,6 +419,43 @@ TEST(a_run_that_finds_no_memory_fails_at_most_one_of_its_sessions)
     hub_destroy(hub);
 }
 
+TEST(an_address_that_loses_the_device_with_ever_new_views_is_refused_and_no_other)
+{
+    struct hub *hub = start_hub(1 << 20);
+    struct guest guests[2] = {come(hub, 30), come(hub, 31)};
+    struct station *station = &hub->stations[0];
+    struct access_grant culprit = ALL, other = ALL, manager = ALL;
+    culprit.client = (struct quota_client){
+        quotas_create(&(struct quota_limits){.per_token = {0}}, &err), .address = {{1}}};
+    other.client = (struct quota_client){culprit.client.quotas, .address = {{2}}};
+    manager.client.address = culprit.client.address;
+
+    pthread_mutex_lock(&hub->lock);
+    guests[0].session->grant = culprit;
+    guests[1].session->grant = other;
+    for (uint64_t loss = 0; loss < 8; loss++) {
+        expect_ok(blame_check_still(station, 100 + loss, &culprit, &err), &err);
+        station->lost_s = station->now_s = clock_now_s();
+        blame_still(station, 100 + loss, &culprit);
+        blame_still(station, 200 + loss, &culprit); // one loss counts once
+    }
+    expect_error(blame_check_still(station, 99, &culprit, &err), &err, "8 times");
+    expect_ok(blame_check_still(station, 99, &other, &err), &err);
+    expect_ok(blame_check_still(station, 99, &manager, &err), &err);
+    pthread_mutex_unlock(&hub->lock);
+
+    for (double start_s = clock_now_s(); !*guests[0].refusal.message; wait_a_moment(start_s)) {
+        hear(&guests[0]);
+        hear(&guests[1]);
+    }
+    expect_error(false, &guests[0].refusal, "for this address");
+    expect_to_go_on(&guests[1]);
+    for (int i = 0; i < 2; i++)
+        session_close(guests[i].session);
+    hub_destroy(hub);
+    quotas_destroy(culprit.client.quotas);
+}
+
 // It leaves `renderer` lost, so it comes last.
 TEST(all_carry_on_after_a_lost_device_but_the_view_that_loses_it_again)
 {
@@ -467,6 +504,8 @@ int main(void)
         cmocka_unit_test(one_caller_can_neither_fill_the_queue_of_stills_nor_keep_another_waiting),
         cmocka_unit_test(a_session_ends_once_it_is_late_to_open_or_to_renew),
         cmocka_unit_test(a_run_that_finds_no_memory_fails_at_most_one_of_its_sessions),
+        cmocka_unit_test(
+            an_address_that_loses_the_device_with_ever_new_views_is_refused_and_no_other),
         cmocka_unit_test(all_carry_on_after_a_lost_device_but_the_view_that_loses_it_again),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);
