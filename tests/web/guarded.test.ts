@@ -8,6 +8,7 @@ import { test } from "node:test";
 
 import { Client, type View } from "../../clients/web/client";
 import { project } from "../../clients/web/client/camera";
+import { boards, Editor } from "./inspector-bench";
 import { DOOR, LIME_PNG, Stock } from "./shop-stock";
 import { Shopper } from "./shop-visitor";
 import { Site } from "./site";
@@ -150,6 +151,20 @@ await test("a guest needs only the invitation, and is offered what the room allo
     const tools = host.page.getByRole("group", { name: "Tools" }).getByRole("button");
     assert.equal(await tools.and(host.page.getByLabel(/note|region/)).count(), 0);
     await host.visitor.photograph("guarded-studio-weak");
+});
+
+await test("a guest's model is never offered as a new version of the shop's", async (t) => {
+    const response = await fetch(new URL("v1/rooms", stock.url()), {
+        method: "POST",
+        headers: { Authorization: `Bearer ${mint({ role: "operator" })}` },
+        body: JSON.stringify({ view: { scene: Stock.PLAIN } }),
+    });
+    const { path } = (await response.json()) as { path: string };
+    const guest = await Editor.join(t, browser, LAPTOP, new URL(path, ROOT));
+    const upload = (await guest.open("Model")).getByRole("button", { name: "Files…" });
+    await guest.choose(upload, boards("plank", ["face"], "paint"));
+    await until("the guest's model", async () => (await operator.sceneNames()).includes("plank"));
+    assert.equal(await guest.page.getByRole("dialog").count(), 0);
 });
 
 await test("a point is projected to where the server puts it", async () => {

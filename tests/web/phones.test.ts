@@ -199,8 +199,13 @@ await test("on a busy server options work by stills, and the stream comes when t
     );
     const visitor = await shop.visit(t, tag(), PHONE);
     await visitor.finished();
+    const warning = visitor.page.waitForEvent(
+        "console",
+        (line) => line.type() === "warning" && line.text().startsWith("<pathcast-viewer>"),
+    );
     await visitor.page.touchscreen.tap(360 * BODY[0], 270 * BODY[1]);
     await visitor.sees("[state=busy]");
+    assert.match((await warning).text(), /its limit of sessions is/);
     await choose(visitor, "green");
     await visitor.finished();
     await assertHue(visitor, "green");

@@ -46,6 +46,8 @@ export class Session {
     server?: Opened;
     /** The last frame that was drawn. */
     frame?: Frame;
+    /** Why the server was last `busy`. It names the limit. */
+    refusal?: PathcastError;
 
     private readonly line: Line;
     private stream: StreamOptions;
@@ -272,6 +274,7 @@ export class Session {
         const error = PathcastError.of(failure);
         if (error.code === "busy" && (id === null || id === this.openId)) {
             this.line.redial(error.retryAfterMs);
+            this.refusal = error;
             this.enter("busy");
         } else if (id === RENEWAL_ID) {
             this.options.onerror?.(error);

@@ -44,7 +44,7 @@ export class Driver {
     private hasHadToken = false;
     private signedPoster?: { of: string; url: string };
     private loading?: { abort: AbortController; visit: Promise<Visit> };
-    private trouble?: string;
+    private trouble?: PathcastError;
     private failure?: PathcastError;
     /** The last thing said of each kind, so that only changes become events. */
     private readonly said = new Map<string, unknown>([["state", this.state]]);
@@ -204,13 +204,14 @@ export class Driver {
         }
     }
 
-    private wait({ code, message, retryAfterMs }: PathcastError): void {
+    private wait(error: PathcastError): void {
+        const { code, message, retryAfterMs } = error;
         // A browser hides whether a request failed for its origin or for the network.
         const hint = `${message}; if it is running, it may need --allow-origin ${location.origin}`;
         const isOfToken = retryAfterMs !== undefined;
         if (code === "unreachable")
             this.report(code, new PathcastError(code, isOfToken ? message : hint));
-        this.trouble = code;
+        this.trouble = error;
         this.update();
         // Nobody is waiting for an element that has been taken out of the page.
         if (!this.element.isConnected) this.restart();
@@ -288,7 +289,7 @@ export class Driver {
         if (feed?.shown && feed.edits.isShown) visit?.steering.follow(feed.shown.camera);
         this.arrange();
 
-        const unvisited = waitingState(this.trouble, this.loading ? "loading" : "idle");
+        const unvisited = waitingState(this.trouble?.code, this.loading ? "loading" : "idle");
         const state = (this.state = failure ? "error" : feed ? feedState(feed) : unvisited);
         const progress = this.totalProgress();
         setAttribute(element, "state", state);
@@ -304,8 +305,16 @@ export class Driver {
             : messageFor(state, feed);
         const refined = feed?.edits.isShown ? feed.shown?.progress : 0;
         screen.showStatus(state, message, progress < 1 ? progress : (refined ?? 0));
+        if (state === "busy")
+            this.nameLimit(feed ? (feed.trouble ?? feed.session?.refusal) : this.trouble);
 
         this.announce();
+    }
+
+    // The visitor can only wait, but the page's author may be able to raise it.
+    private nameLimit(refusal?: PathcastError): void {
+        if (refusal && this.isNews(refusal.message, true))
+            console.warn(`<pathcast-viewer> ${refusal.message}`);
     }
 
     // A listener may change the element, so each piece of news is worked out just before it is told.

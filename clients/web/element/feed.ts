@@ -46,8 +46,8 @@ export function withoutHotspots(view: View): View {
 export class Feed {
     readonly edits: Edits;
     shown?: Shown;
-    /** The code of what holds up a still. */
-    trouble?: string;
+    /** What holds up a still. */
+    trouble?: PathcastError;
     session?: Session;
     maxBytesPerSecond = 0;
 
@@ -211,8 +211,8 @@ export class Feed {
     }
 
     private persist<T>(attempt: () => Promise<T>, signal: AbortSignal): Promise<T> {
-        return persist(attempt, signal, ({ code }) => {
-            this.trouble = code;
+        return persist(attempt, signal, (error) => {
+            this.trouble = error;
             this.listener.updated();
         });
     }

@@ -16,7 +16,7 @@ export function feedState({ session, trouble, shown, isLive }: Feed): State {
     // A stream that never opened is blocked, not lost, and stills serve in its place.
     const isAway = session?.state === "busy" || (session?.server && session.state !== "opening");
     return waitingState(
-        trouble ?? (isAway ? session.state : undefined),
+        trouble?.code ?? (isAway ? session.state : undefined),
         shown ? "still" : "loading",
     );
 }

@@ -59,7 +59,7 @@ class Intake {
     async take(files: Entry[] | Promise<Entry[]>): Promise<void> {
         for (const parcel of await this.sort(files)) {
             if (parcel.kind !== "scenes") await this.use(parcel);
-            else if (this.studio.local.scene) this.doubt(parcel);
+            else if (await this.mayRenew()) this.doubt(parcel);
             else await this.open(parcel);
         }
     }
@@ -105,6 +105,15 @@ class Intake {
         const image = await this.uploads.add(parcel);
         const entry = recordAt(this.studio.view, path);
         if (image) await this.studio.patch(patchAt(path, withImage(entry, slot, image)));
+    }
+
+    // The scene that a room was made with is the shop's, so replacing it takes a right of one's own.
+    private async mayRenew(): Promise<boolean> {
+        const { local, room, own } = this.studio;
+        if (!local.scene) return false;
+        if (unpinned(local.scene.name) !== room.access?.scenes[0]) return true;
+        const access = await own.access().catch(() => undefined);
+        return !!access?.rights.includes("upload:scene");
     }
 
     private async use(parcel: Parcel): Promise<void> {
