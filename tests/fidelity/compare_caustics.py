@@ -49,7 +49,7 @@ def compare(args, name, scene):
 
 
 def main():
-    args = arguments(__doc__, samples=16)
+    args = arguments(__doc__, samples=48)
     mi.set_variant("llvm_ad_rgb")
     args.folder.mkdir(parents=True, exist_ok=True)
     print("| Scene | Whole caustic | Blocks | Worst block | Largest standard error |")
