@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/memory_stream.h"
 #include "session/state.h"
 
 static const double BOUNDS_S[HISTOGRAM_BOUNDS] = {0.005, 0.01, 0.02, 0.03, 0.05, 0.1,
@@ -142,7 +143,7 @@ char *hub_metrics(struct hub *hub)
 {
     char *text;
     size_t size;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = memory_stream_open(&text, &size);
     if (!out)
         return NULL;
     pthread_mutex_lock(&hub->lock);
