@@ -17,9 +17,9 @@ struct bench_plan {
 // What the plan skips is NAN, or has a patch_count of 0.
 struct bench_figures {
     enum integrator integrator; // as chosen
-    double sample_ms;     // the slope
-    double one_sample_ms; // from restarting the film to having the picture
-    double psnr_db;       // infinite where the pictures are equal
+    double sample_ms;           // the slope
+    double one_sample_ms;       // from restarting the film to having the picture
+    double psnr_db;             // infinite where the pictures are equal
     struct bench_stream_result stream;
 };
 
