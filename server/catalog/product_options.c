@@ -160,7 +160,7 @@ cJSON *options_neighbours(const cJSON *groups, const cJSON *rules, const cJSON *
 
 struct search {
     const cJSON *rules, *fixed;
-    cJSON *selection, *found;
+    cJSON *selection, *found; // without `found`, it only counts
     int found_count, steps;
     struct error *err;
 };
@@ -173,7 +173,7 @@ static bool search_from(const cJSON *group, struct search *search)
         return true;
     if (!group) {
         search->found_count++;
-        return json_put_copy(search->found, NULL, search->selection, search->err);
+        return !search->found || json_put_copy(search->found, NULL, search->selection, search->err);
     }
     const char *fixed = json_text(search->fixed, group->string);
     JSON_EACH (choice, json_member(group, "choices"))
@@ -194,13 +194,16 @@ cJSON *options_combinations(const cJSON *groups, const cJSON *rules, const cJSON
         error_add_context(err, "options");
         return NULL;
     }
-    struct search search = {rules, fixed, cJSON_CreateObject(), cJSON_CreateArray(), .err = err};
-    bool ok = search.selection && search.found ? search_from(json_first(groups), &search)
-                                               : json_fail_for_memory(err);
+    struct search search = {rules, fixed, cJSON_CreateObject(), .err = err};
+    bool ok =
+        search.selection ? search_from(json_first(groups), &search) : json_fail_for_memory(err);
     if (search.steps > SEARCH_LIMIT || search.found_count > COMBINATION_LIMIT)
         ok = fail_as(err, ERROR_LIMIT,
                      "there are more than %d combinations; fix some groups in the view's `options`",
                      COMBINATION_LIMIT);
+    search.found_count = search.steps = 0;
+    ok = ok && ((search.found = cJSON_CreateArray()) || json_fail_for_memory(err))
+         && search_from(json_first(groups), &search);
     cJSON_Delete(search.selection);
     return json_kept_if(ok, search.found);
 }

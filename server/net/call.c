@@ -64,7 +64,7 @@ static bool may_suspend(struct call *call)
 {
     if (call->desk->stopping)
         return fail_as(&call->err, ERROR_BUSY, "the server is stopping");
-    return call->desk->suspended_count < SUSPENDED_LIMIT
+    return call->suspended || call->desk->suspended_count < SUSPENDED_LIMIT
            || fail_as(&call->err, ERROR_BUSY, "%d requests are waiting already", SUSPENDED_LIMIT);
 }
 

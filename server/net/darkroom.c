@@ -124,7 +124,8 @@ static struct darkroom_job *begin_job(struct darkroom *darkroom,
 {
     struct cache_usage usage = album_usage(darkroom->album);
     if (usage.held_bytes > usage.limit_bytes + unsent_limit_bytes) {
-        error_set(err, ERROR_BUSY, "too many stills are still being downloaded");
+        error_set(err, ERROR_BUSY, "over %d MiB of stills are still being downloaded",
+                  (int)(unsent_limit_bytes >> 20));
         return NULL;
     }
     struct darkroom_job *job;

@@ -97,7 +97,8 @@ static bool may_spool(struct request *request)
     request->spooled_bytes += size;
     call->desk->spooled_bytes += size;
     return size == 0 || call->desk->spooled_bytes <= SPOOLED_LIMIT_BYTES
-           || fail_as(&call->err, ERROR_BUSY, "too many uploads are arriving at once");
+           || fail_as(&call->err, ERROR_BUSY, "the server takes %d MiB of uploads arriving at once",
+                      SPOOLED_LIMIT_BYTES >> 20);
 }
 
 // Asked before a body is kept and again when it has arrived, since a member may be ejected between.
@@ -160,7 +161,8 @@ static bool make_room(struct request *request, size_t size_bytes)
         return true;
     size_t growth = MAX(size_bytes - request->capacity_bytes, request->capacity_bytes);
     if (call->desk->buffered_bytes + growth > BUFFERED_LIMIT_BYTES)
-        return fail_as(&call->err, ERROR_BUSY, "too many bodies are arriving at once");
+        return fail_as(&call->err, ERROR_BUSY, "the server takes %d MiB of bodies arriving at once",
+                       BUFFERED_LIMIT_BYTES >> 20);
     if (!charge(request, growth))
         return false;
     uint8_t *data = realloc(call->body.data, request->capacity_bytes + growth);

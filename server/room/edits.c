@@ -152,6 +152,7 @@ static bool salvage(struct offer *next, struct change *change, const cJSON *docu
     bool holds = json_first(old) && (is_exact || (held_for && strcmp(held_for, model.text) == 0));
     struct fitting fitting = change_fitting(change);
     fitting.model_lights = is_exact ? NULL : json_member(record, "modelLights");
+    fitting.patch = json_member(change->request, "view");
 
     cJSON *wanted = fit_gather(holds ? NULL : old, err);
     cJSON *aside = holds ? json_copy(old, err) : cJSON_CreateArray();

@@ -4,6 +4,12 @@
 
 #include "base/utf8.h"
 #include "room/delta.h"
+#include "view/names.h"
+
+// Finding the nearest name takes a pass over the model, so only the first reasons give it.
+enum { HINT_LIMIT = 16 };
+// A patch must match whole, so past this many faults of its own it is not worth finding more.
+enum { PATCH_FAULT_LIMIT = 16 };
 
 // ---- Checking ----
 
@@ -12,25 +18,71 @@ static bool is_named(const char *name, const char *wanted)
     return name && strcmp(name, wanted) == 0;
 }
 
-static bool has_lamp(const struct model *model, const char *name)
+static cJSON *map_in(const cJSON *parent, const char *key)
 {
-    for (uint32_t i = 0; model->lamp_count && i < model->node_count; i++) {
-        const struct model_node *node = &model->nodes[i];
-        if (node->lamp && (is_named(node->lamp->name, name) || is_named(node->name, name)))
-            return true;
-    }
-    return false;
+    cJSON *map = json_member(parent, key);
+    return cJSON_IsObject(map) ? map : NULL;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return strcmp(((const struct listed_entry *)a)->json->string,
+                  ((const struct listed_entry *)b)->json->string);
+}
+
+// A document that is not yet a view may hold anything, in any order.
+static bool list_entries(struct entry_list *list, const cJSON *parent, const char *key,
+                         struct error *err)
+{
+    if (!entry_list_create(list, map_in(parent, key) ? parent : NULL, key, err))
+        return false;
+    qsort(list->items, list->count, sizeof *list->items, compare_entries);
+    return true;
+}
+
+// An entry is `reached` if it edits one of the model's lights.
+static bool list_lights(struct entry_list *list, const cJSON *document, const struct model *model,
+                        struct error *err)
+{
+    if (!list_entries(list, document, "lights", err))
+        return false;
+    for (uint32_t i = 0; list->count && model->lamp_count && i < model->node_count; i++)
+        if (model->nodes[i].lamp) {
+            entry_list_reach(list, model->nodes[i].lamp->name);
+            entry_list_reach(list, model->nodes[i].name);
+        }
+    return true;
+}
+
+// Here an entry that is not among `names`, and so adds a light, is `reached` as well.
+static bool list_sound_lights(struct entry_list *list, const cJSON *document,
+                              const struct model *model, const cJSON *names, struct error *err)
+{
+    struct entry_list edits = {0};
+    bool ok =
+        list_lights(list, document, model, err) && list_entries(&edits, document, "lights", err);
+    JSON_EACH (name, ok ? names : NULL)
+        entry_list_reach(&edits, name->string);
+    for (uint32_t i = 0; i < edits.count; i++)
+        list->items[i].reached |= !edits.items[i].reached;
+    free(edits.items);
+    return ok;
+}
+
+static bool fail_for_light(const char *name, struct error *err)
+{
+    return fail_as(err, ERROR_NOT_FOUND, "the model no longer has a light \"%.160s\"", name);
 }
 
 static bool check_lights(const struct view *view, const struct model *model, const cJSON *names,
                          struct error *err)
 {
-    const cJSON *lights = json_member(view->document, "lights");
-    JSON_EACH (name, names)
-        if (json_member(lights, name->string) && !has_lamp(model, name->string))
-            return fail_as(err, ERROR_NOT_FOUND, "the model no longer has a light \"%.160s\"",
-                           name->string);
-    return true;
+    struct entry_list list = {0};
+    bool ok = !json_first(names) || list_sound_lights(&list, view->document, model, names, err);
+    for (uint32_t i = 0; ok && i < list.count; i++)
+        ok = list.items[i].reached || fail_for_light(list.items[i].json->string, err);
+    free(list.items);
+    return ok;
 }
 
 struct image_check {
@@ -112,6 +164,7 @@ struct salvage {
     const struct fitting *fitting;
     bool is_thorough;
     struct error *err;
+    int hint_count, patch_fault_count;
 };
 
 static bool add_keys(cJSON *path, const struct trail *trail, struct error *err)
@@ -177,6 +230,11 @@ static bool may_split(struct salvage *salvage, const struct trail *trail, const 
            && try_run(salvage, trail, NULL, 0);
 }
 
+static const cJSON *value_at(const cJSON *json, const struct trail *trail)
+{
+    return trail ? json_member(value_at(json, trail->up), trail->key) : json;
+}
+
 static bool take_run(struct salvage *salvage, const struct trail *trail, const cJSON *first,
                      int count)
 {
@@ -187,15 +245,85 @@ static bool take_run(struct salvage *salvage, const struct trail *trail, const c
         return false;
     if (count == 1) {
         const struct trail *place = TRAIL(trail, first->string);
-        return may_split(salvage, place, first)
-                   ? take_run(salvage, place, first->child, cJSON_GetArraySize(first))
-                   : set_aside(salvage, place, first, &cause);
+        if (may_split(salvage, place, first))
+            return take_run(salvage, place, first->child, cJSON_GetArraySize(first));
+        *salvage->err = cause;
+        salvage->patch_fault_count += value_at(salvage->fitting->patch, place) != NULL;
+        return salvage->patch_fault_count <= PATCH_FAULT_LIMIT
+               && set_aside(salvage, place, first, &cause);
     }
     const cJSON *middle = first;
     for (int i = 0; i < count / 2; i++)
         middle = middle->next;
     return take_run(salvage, trail, first, count / 2)
            && take_run(salvage, trail, middle, count - count / 2);
+}
+
+// Moves aside the entries of a map that are not `reached`. `things` is NULL for lights.
+static bool drop_unreached(struct salvage *salvage, cJSON *parent, const struct trail *trail,
+                           const struct entry_list *list, const struct named *things)
+{
+    cJSON *map = json_member(parent, trail->key);
+    for (uint32_t i = 0; i < list->count; i++) {
+        cJSON *entry = (cJSON *)list->items[i].json;
+        struct error cause;
+        if (list->items[i].reached)
+            continue;
+        if (!things)
+            (void)fail_for_light(entry->string, &cause);
+        else if (salvage->hint_count++ < HINT_LIMIT)
+            (void)named_fail(*things, entry->string, &cause);
+        else
+            error_set(&cause, ERROR_NOT_FOUND, "unknown %s \"%.160s\"", things->kind,
+                      entry->string);
+        if (!set_aside(salvage, TRAIL(trail, entry->string), entry, &cause))
+            return false;
+        cJSON_Delete(cJSON_DetachItemViaPointer(map, entry));
+    }
+    if (list->count && !map->child)
+        cJSON_Delete(cJSON_DetachItemViaPointer(parent, map));
+    return true;
+}
+
+static bool sift_map(struct salvage *salvage, cJSON *parent, const struct trail *trail,
+                     struct named things)
+{
+    struct entry_list list = {0};
+    bool ok = list_entries(&list, parent, trail->key, salvage->err);
+    for (uint32_t i = 0; list.count && i < things.count; i++)
+        entry_list_match(&list, things, i);
+    ok = ok && drop_unreached(salvage, parent, trail, &list, &things);
+    free(list.items);
+    return ok;
+}
+
+// Sets aside at once all that names what the model lacks. Halving would check the whole view again
+// for each, and there may be thousands.
+static bool sift(struct salvage *salvage, cJSON *document, const struct model *model)
+{
+    struct named materials = NAMED("material", model->materials, model->material_count);
+    const struct trail *nodes = TRAIL(NULL, "nodes");
+    struct entry_list lights = {0};
+    bool ok =
+        list_sound_lights(&lights, document, model, salvage->fitting->model_lights, salvage->err)
+        && drop_unreached(salvage, document, TRAIL(NULL, "lights"), &lights, NULL)
+        && sift_map(salvage, document, TRAIL(NULL, "materials"), materials)
+        && sift_map(salvage, document, nodes, NAMED("node", model->nodes, model->node_count));
+    free(lights.items);
+    JSON_EACH (node, map_in(document, "nodes"))
+        ok = ok
+             && sift_map(salvage, node, TRAIL(TRAIL(nodes, node->string), "materials"), materials);
+    return ok;
+}
+
+static bool take_rest(struct salvage *salvage, cJSON *rest)
+{
+    struct offer_terms terms = salvage->fitting->terms;
+    const struct scene *scene =
+        catalog_scene(terms.catalog, salvage->offer.shown.scene, terms.listener, salvage->err);
+    bool ok = scene && sift(salvage, rest, &scene->model);
+    cache_release(scene);
+    return ok && take_run(salvage, NULL, rest->child, cJSON_GetArraySize(rest));
 }
 
 // The scene comes first, since all other names are its own.
@@ -207,7 +335,7 @@ static bool take_document(struct salvage *salvage, const cJSON *document)
     cJSON *scene = cJSON_DetachItemFromObjectCaseSensitive(rest, "scene");
     bool ok = rest && take_run(salvage, NULL, scene, scene != NULL)
               && (salvage->offer.basis || try_run(salvage, NULL, NULL, 0))
-              && take_run(salvage, NULL, rest->child, cJSON_GetArraySize(rest));
+              && take_rest(salvage, rest);
     cJSON_Delete(scene);
     cJSON_Delete(rest);
     return ok;
@@ -264,16 +392,16 @@ cJSON *fit_gather(const cJSON *aside, struct error *err)
 bool fit_list_model_lights(cJSON *names, const struct offer *offer, struct catalog *catalog,
                            struct error *err)
 {
-    const cJSON *lights = json_member(offer->asked.document, "lights");
-    if (!lights)
+    if (!json_member(offer->asked.document, "lights"))
         return true;
     const struct scene *scene =
         catalog_scene(catalog, offer_scene(offer), (struct stage_listener){0}, err);
-    bool ok = scene != NULL;
-    JSON_EACH (light, lights)
-        ok = ok
-             && (!has_lamp(&scene->model, light->string)
-                 || json_put(names, light->string, cJSON_CreateTrue(), err));
+    struct entry_list list = {0};
+    bool ok = scene && list_lights(&list, offer->asked.document, &scene->model, err);
+    for (uint32_t i = 0; ok && i < list.count; i++)
+        ok = !list.items[i].reached
+             || json_put(names, list.items[i].json->string, cJSON_CreateTrue(), err);
+    free(list.items);
     cache_release(scene);
     return ok;
 }

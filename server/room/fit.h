@@ -10,6 +10,7 @@ struct fitting {
     // A set of the names in `lights` that edit one of the model's, or NULL. Should the model lose
     // such a light, the entry must not turn into a new one.
     const cJSON *model_lights;
+    const cJSON *patch; // which a salvaged document already holds, unchecked; or NULL
 };
 
 // As offer_patch, and then checked as a session would.

@@ -6,6 +6,7 @@ Nothing is rendered. It fails if ten times the entries take more than --ratio ti
 """
 
 import argparse
+import functools
 import sys
 import tempfile
 from pathlib import Path
@@ -58,14 +59,15 @@ def steps(member, key, count):
         member.do("restore", snapshot=snapshot)
         member.do("removeSnapshot", snapshot=snapshot)
 
-    def set_aside(_):
-        member.patch({"scene": "bare"})
+    def set_aside(scene, _):
+        member.patch({"scene": scene})
         member.patch({"scene": "parts"})
 
     yield from [("change all", fill), ("remove, add", refill), ("move camera", turn)]
     if member.room:
         yield from [("undo, redo", undo), ("overlay", overlay), ("snapshot", keep)]
-        yield "other scene", set_aside
+        yield "other scene", functools.partial(set_aside, "bare")
+        yield "half matches", functools.partial(set_aside, "half")
 
 
 def cost_s(server, step):
@@ -103,6 +105,7 @@ def main():
     worst = 0
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "parts.gltf").write_bytes(model(PARTS))
+        Path(folder, "half.gltf").write_bytes(model(PARTS[::2]))
         Path(folder, "bare.gltf").write_bytes(model())
         with Server(arguments.binary, folder, "--data", Path(folder, ".data")) as server:
             for in_room in (False, True):

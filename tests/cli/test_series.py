@@ -121,6 +121,16 @@ def test_a_fault_in_a_series_is_found_before_its_first_picture(cli, colors, argu
     assert list(Path().glob("*.png")) == []
 
 
+def test_a_series_has_only_so_many_pictures(cli):
+    def group(count):
+        return {"choices": {str(number): {} for number in range(count)}}
+
+    write_product(options={"a": group(42), "b": group(2381)}, rules=[])
+    command = ["render", "sail.gltf", "-o", "a.png"]
+    assert "more than 100000 combinations" in cli(*command, "--all-options", status=1).stderr
+    assert "3600" in cli(*command, "--turntable", 3601, status=2).stderr
+
+
 def test_a_series_does_not_replace_a_texture_of_a_choices_name(cli):
     write_product()
     Path("red-black.png").write_text("kept")

@@ -307,6 +307,49 @@ TEST(only_the_parts_that_no_longer_match_are_set_aside)
     end();
 }
 
+TEST(a_patch_to_another_scene_is_refused_whatever_it_holds)
+{
+    shop_write_model("shop/sofa.gltf");
+    sandbox_write("shop/plank.gltf", stock_model(2, false).text);
+    begin(open_stock(), manager, "{'scene':'sofa'}");
+    static const char *const faults[] = {"'nodes':[{'materials':{'a':1}}]", "'lights':[1, 2]",
+                                         "'nodes':{'#0':{'materials':[1, 2]}}"};
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        expect_error(ask("{'view':{'scene':'plank', %s}}", faults[i]), &err, "object");
+
+    cJSON *patch = quoted_json("{'view':{'scene':'plank', 'lights':{}}}");
+    for (int i = 0; i < VIEW_LIGHT_LIMIT; i++)
+        json_append(json_member(json_member(patch, "view"), "lights"), id_print((uint64_t)i).text,
+                    cJSON_Parse(i % 2 ? "{}" : "{\"colour\":1}"), &err);
+    expect_error(submit(patch), &err, "colour");
+    expect_room("/view", "{'scene':'sofa'}");
+    end();
+}
+
+TEST(many_entries_that_a_model_lacks_are_set_aside_with_their_reasons)
+{
+    char text[4096], *at = stpcpy(text, "{\"asset\":{\"version\":\"2.0\"},\"nodes\":[{}");
+    cJSON *patch = quoted_json("{'view':{'nodes':{'#0':{'visible':false}}}}");
+    for (int i = 10; i < 50; i++) {
+        at += sprintf(at, ",{\"name\":\"%d\"}", i);
+        json_append(json_member(json_member(patch, "view"), "nodes"), id_print((uint64_t)i).text,
+                    quoted_json("{'visible':false}"), &err);
+    }
+    stpcpy(at, "]}");
+    sandbox_write("shop/many.gltf", text);
+    shop_write_model("shop/sofa.gltf");
+    begin(open_stock(), manager, "{'scene':'many'}");
+    expect_ok(submit(patch), &err);
+    expect_done("{'view':{'scene':'sofa'}}");
+    expect_room("/view/nodes", "{'#0':{'visible':false}}");
+    expect_room("/state/setAside/39", "{'path':['nodes','49'], 'value':{'visible':false},"
+                                      " 'reason':'unknown node \\'49\\''}");
+    expect_done("{'view':{'scene':'many'}}");
+    expect_room("/state/setAside", "[]");
+    expect_room("/view/nodes/49", "{'visible':false}");
+    end();
+}
+
 // ---- Limits ----
 
 static bool add_size(void *total, struct archive_item item, struct error *ignored)
@@ -581,6 +624,8 @@ int main(void)
         sandboxed_test(a_snapshot_comes_back_with_its_options_unless_they_now_mean_something_else),
         sandboxed_test(an_edit_of_a_light_that_the_model_has_lost_does_not_become_a_new_light),
         sandboxed_test(only_the_parts_that_no_longer_match_are_set_aside),
+        sandboxed_test(a_patch_to_another_scene_is_refused_whatever_it_holds),
+        sandboxed_test(many_entries_that_a_model_lacks_are_set_aside_with_their_reasons),
         sandboxed_test(history_and_undo_steps_are_bounded),
         sandboxed_test(a_view_and_the_snapshots_of_it_are_bounded),
         sandboxed_test(visitors_make_only_so_many_rooms_and_an_abandoned_one_gives_way),

@@ -200,6 +200,20 @@ TEST(too_much_morphing_is_refused)
                  "targets to apply to vertices; the limit is 1073741824");
 }
 
+// The count is refused before the vertices are read.
+TEST(too_many_vertices_to_deform_are_refused)
+{
+    struct model model = loose_model((uint32_t[]){1}, 1, 1);
+    allocate_or_abort(model.meshes->primitives->targets, 1);
+    allocate_or_abort(model.nodes->weights, 1);
+    model.nodes->weight_count = model.meshes->primitives->target_count = 1;
+    model.nodes->weights[0] = 1;
+    model.meshes->primitives->vertex_count = SCENE_STORED_TRIANGLE_LIMIT + 1;
+    struct error err;
+    expect_error(scene_build(&(struct scene){0}, &model, &err), &err,
+                 "33554433 vertices to deform; the limit is 33554432");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -214,6 +228,7 @@ int main(void)
         cmocka_unit_test(too_many_lamps_are_refused),
         cmocka_unit_test(a_ray_on_the_host_gives_up_in_a_pile),
         cmocka_unit_test(too_much_morphing_is_refused),
+        cmocka_unit_test(too_many_vertices_to_deform_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

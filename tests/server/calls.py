@@ -43,7 +43,7 @@ def expect_error(response, status, cause):
     validator("server").validate(error)
     assert (response.status, error["code"]) == (status, CODES[status]), error
     assert response.headers["Content-Type"] == "application/json"
-    assert cause in error["message"]
+    assert cause in error["message"], error
 
 
 def picture_file(color="red", size=(6, 4), kind="PNG", **options):

@@ -1,8 +1,10 @@
 """Goes just past the limits of docs/limits.md that a client can reach."""
 
+import collections
 import contextlib
 import http.client
 import io
+import itertools
 import json
 import os
 import re
@@ -18,6 +20,7 @@ import pytest
 from calls import expect_error, picture_file, send, still_path
 from harness import ENDLESS, PATIENCE_S, SIZE, UPGRADE, Server
 from PIL import Image
+from rooms import model
 from test_credit import cpu_ticks
 from test_sockets import ZERO_MASK
 
@@ -41,9 +44,9 @@ SMALL = {
 
 @contextlib.contextmanager
 def behind_proxy(binary, models, data, **limits):
+    limits = {"samples": 1 << 20} | limits
     options = [word for name, value in limits.items() for word in (f"--{name}", value)]
-    options += ["--proxy", "127.0.0.1", "--samples", 1 << 20, "--data", data]
-    with Server(binary, models, *options) as server:
+    with Server(binary, models, "--proxy", "127.0.0.1", "--data", data, *options) as server:
         server.scratch = data / "store/.scratch"
         server.metrics_where(lambda _: server.get("/readyz").status == 200)
         yield server
@@ -194,7 +197,10 @@ VARIANTS = {"KHR_materials_variants": {"variants": [{"name": "v"}] * 4097}}
 ONE_CHOICE = {"choices": {"only": {}}}
 PAST_THE_EDGE = {
     "ZIP": ("PUT scenes/a", lambda: archive(10_001), 413, "10000 files"),
-    "materials": ("PUT scenes/a", lambda: gltf(materials=[{}] * 65_537), 413, "65536"),
+    **{
+        key: ("PUT scenes/a", lambda key=key: gltf(**{key: [{}] * 65_537}), 413, "65536")
+        for key in ("materials", "textures", "images", "samplers")
+    },
     "variants": ("PUT scenes/a", lambda: gltf(extensions=VARIANTS), 413, "4096"),
     "name": ("PUT images/" + "n" * 201, picture_file, 400, "200 bytes"),
     "side": ("POST uploads", lambda: png_claiming(16_385, 1), 413, "16384"),
@@ -207,6 +213,11 @@ PAST_THE_EDGE = {
         413,
         "4096",
     ),
+    "rules": ("PUT products/sail", lambda: {"rules": [{}] * 4097}, 413, "4096"),
+    "cameras": ("PUT products/sail", lambda: {"cameras": numbered(4097, {})}, 413, "4096"),
+    "hotspots": ("PUT products/sail", lambda: {"hotspots": numbered(65, {})}, 413, "64"),
+    "bounces": ("POST links", lambda: {"view": {"render": {"bounces": 1025}}}, 400, "1024"),
+    "curve": ("PUT luts/a", lambda: b"LUT_1D_SIZE 65537\n", 400, "65536"),
     "library": ("PUT libraries/a", lambda: {"materials": numbered(4097, {})}, 413, "4096"),
     "EXR": ("POST still.exr", lambda: {"size": [4096, 2049]}, 413, "8388608"),
 }
@@ -217,6 +228,33 @@ def test_contents_just_past_a_limit_are_refused_by_its_number(default, name):
     route, make, status, cause = PAST_THE_EDGE[name]
     method, path = route.split()
     expect_error(send(default, method, f"/v1/{path}", make(), operator(default)), status, cause)
+
+
+def test_a_view_and_its_product_share_the_hotspots(default):
+    def describe(count):
+        view = {"scene": "spotted", "hotspots": {str(each): spot for each in range(count)}}
+        return send(default, "POST", "/v1/still.json", {"view": view}, operator(default))
+
+    spot = {"position": [0, 0, 0]}
+    for kind, body in ("scenes", model()), ("products", {"hotspots": numbered(60, spot)}):
+        assert send(default, "PUT", f"/v1/{kind}/spotted", body, operator(default)).status == 200
+    assert describe(4).status == 200
+    expect_error(describe(5), 413, "64")
+
+
+def test_a_view_sets_only_so_many_textures(default):
+    def export(count):
+        slots = itertools.product(range(513), ["baseColorTexture", "normalTexture"])
+        materials = collections.defaultdict(dict)
+        for number, (index, slot) in enumerate(itertools.islice(slots, count)):
+            materials[f"#{index}"][slot] = f"image{number}"
+        view = {"scene": "many", "materials": materials}
+        return send(default, "POST", "/v1/export.glb", {"view": view}, operator(default))
+
+    many = model(["m"] * 513)
+    assert send(default, "PUT", "/v1/scenes/many", many, operator(default)).status == 200
+    expect_error(export(1024), 404, "image0")
+    expect_error(export(1025), 413, "1024 different textures")
 
 
 # ---- Time ----
