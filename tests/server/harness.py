@@ -204,8 +204,13 @@ class Client:
         self.send(**message)
         return self.reply()
 
+    def knock(self, **fields):
+        """The first answer to an `open`. A busy server closes the socket, which raises."""
+        reply = self.ask(type="open", **fields)
+        return self.reply() if reply.get("code") == "busy" else reply
+
     def open(self, view=None, size=SIZE, **stream):
-        opened = self.ask(type="open", view=view or {}, size=size, stream=stream)
+        opened = self.knock(view=view or {}, size=size, stream=stream)
         assert opened["type"] == "opened", opened
         return opened
 

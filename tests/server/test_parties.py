@@ -5,12 +5,13 @@ import io
 import json
 import os
 import random
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from calls import send
-from harness import Client, Frame, Server
+from harness import PATIENCE_S, Client, Frame, Server
 from PIL import Image
 from websockets.exceptions import ConnectionClosed
 
@@ -26,8 +27,7 @@ class Member(Client):
     def __init__(self, client, room, size, **stream):
         super().__init__(client.socket)
         self.presence = {}
-        self.send(type="open", room=room, size=size, stream=stream)
-        self.id = self.reply()["state"]["you"]["id"]
+        self.id = self.knock(room=room, size=size, stream=stream)["state"]["you"]["id"]
         self.opened = self.reply()
         assert self.opened["type"] == "opened", self.opened
 
@@ -70,14 +70,28 @@ class Member(Client):
         return len(self.frames)
 
 
+def admitted(enter):
+    """A loaded machine saturates its server, which tells newcomers to come back."""
+    deadline = time.monotonic() + PATIENCE_S
+    while True:
+        try:
+            return enter()
+        except ConnectionClosed as closed:
+            if not closed.rcvd or closed.rcvd.code != 1013 or time.monotonic() > deadline:
+                raise
+        time.sleep(0.2)
+
+
 @contextlib.contextmanager
 def meeting(server, view):
     """Gives a function that joins a new room. The first to join presents."""
     made = json.loads(send(server, "POST", "/v1/rooms", {"view": view}).body)
     room = {"id": made["id"], "key": made["key"], "name": "Ada"}
     with contextlib.ExitStack() as stack:
-        yield lambda size, **stream: Member(
-            stack.enter_context(server.connect(max_queue=None)), room, size, **stream
+        yield lambda size, **stream: admitted(
+            lambda: Member(
+                stack.enter_context(server.connect(max_queue=None)), room, size, **stream
+            )
         )
 
 
@@ -110,9 +124,12 @@ def psnr_db(a, b):
 
 
 def alone(server, view, size, **stream):
-    with server.connect() as client:
-        client.open(view, size, **stream)
-        return client.final()
+    def visit():
+        with server.connect() as client:
+            client.open(view, size, **stream)
+            return client.final()
+
+    return admitted(visit)
 
 
 def test_followers_of_like_aspect_share_a_film_and_each_sees_its_own_picture(quiet_server, join):
