@@ -253,26 +253,44 @@ def test_the_names_of_a_models_files(server, tmp_path):
     expect_error(server.get("/v1/scenes/long", operator(server)), 500, "limit of 64 MiB")
 
 
-def zip_of_zeros(size_bytes, count):
-    """With a model, and a comment that gives the ZIP its size."""
+def test_what_a_model_decodes_to(server):
+    """Its vertices are zeros, which the file need not hold. A vast count shows what each costs."""
+
+    def refusal_mib(count):
+        document = json.loads(model(["m"]))
+        document["accessors"] = [{"componentType": 5126, "count": count, "type": "VEC3"}]
+        response = send(server, "PUT", "/v1/scenes/zeros", document, operator(server))
+        expect_error(response, 413, "decoding would take")
+        return [int(each) for each in re.findall(rb"(\d+) MiB", response.body)]
+
+    vast_mib, limit_mib = refusal_mib(vast := 900_000_000)
+    assert refusal_mib(vast // 3 * (limit_mib + 1) // vast_mib * 3) == [513, 512]
+
+
+def zip_of_zeros(size_bytes, unpacked_bytes):
+    """With a model, and a file of padding that gives the ZIP its size."""
+    padding = bytes(size_bytes - unpacked_bytes // 1000 - 4096)
+    count = unpacked_bytes - 3 * 4096 - len(padding) - len(model())
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as zipped:
         with zipped.open("zeros.bin", "w", force_zip64=True) as zeros:
             for done in range(0, count, MIB):
                 zeros.write(bytes(min(MIB, count - done)))
+        zipped.writestr("padding.bin", padding, zipfile.ZIP_STORED)
         zipped.writestr("a.gltf", model())
     with zipfile.ZipFile(file, "a") as zipped:
-        zipped.comment = bytes(size_bytes - len(file.getvalue()))
+        zipped.comment = bytes(min(size_bytes - len(file.getvalue()), 0xFFFF))
     return file.getvalue()
 
 
 def test_what_a_zip_unpacks_to(server):
-    size_bytes = 100_000
-    count = 64 * MIB + 64 * size_bytes - 2 * 4096 - len(model())
-    put(server, "scenes/full", zip_of_zeros(size_bytes, count))
-    past = zip_of_zeros(size_bytes, count + 1)
-    response = send(server, "PUT", "/v1/scenes/past", past, operator(server))
-    expect_error(response, 413, "the limit is 70 MiB")
+    def refusal(*sizes):
+        return send(server, "PUT", "/v1/scenes/past", zip_of_zeros(*sizes), operator(server))
+
+    limit_bytes = 64 * MIB + 64 * 100_000
+    put(server, "scenes/full", zip_of_zeros(100_000, limit_bytes))
+    expect_error(refusal(100_000, limit_bytes + 1), 413, "the limit is 70 MiB")
+    expect_error(refusal(65 * MIB, 4096 * MIB + 1), 413, "the limit is 4096 MiB")
 
 
 def test_the_entries_of_a_folder(binary, tmp_path):
