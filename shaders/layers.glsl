@@ -68,13 +68,14 @@ float film_deviation(uvec2 pixel)
 }
 
 // The squared error that the raw pixel shows. Stratified samples do better than their variance
-// says, so it is overestimated. With one sample less, a lone firefly is no surer than black.
+// says, so it is overestimated. A lone firefly is no surer than black, however bright it is.
 float raw_error(uvec2 pixel)
 {
-    float spread =
-        film_deviation(pixel) * inversesqrt(max(film_read(PLANE_MOMENTS, pixel).w - 1.0, 1.0));
+    float samples = max(film_read(PLANE_MOMENTS, pixel).w, 1.0), deviation = film_deviation(pixel);
     float mean = luminance(layers_flattened(raw_layers(pixel)));
-    vec3 shown = srgb_from_linear(clamp(vec3(mean - spread, mean + spread, 0.0), 0.0, 1.0));
+    float spread = deviation * inversesqrt(samples);
+    float least = deviation > 0.99 * mean * sqrt(max(samples - 1.0, 1.0)) ? 0.0 : mean - spread;
+    vec3 shown = srgb_from_linear(clamp(vec3(least, mean + spread, 0.0), 0.0, 1.0));
     return square(0.5 * (shown.y - shown.x));
 }
 
