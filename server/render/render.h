@@ -24,10 +24,10 @@ struct renderer *renderer_create_nth(struct catalog *catalog, const char *wanted
                                      struct error *err);
 
 // Compiles kernels that suit any material, which takes seconds. From then on, shot_create_with
-// uses them until a view's own are ready. Once, on any thread.
+// uses them until a view's own are ready. One thread at a time; a repeat does nothing.
 bool renderer_prepare_stand_in(struct renderer *renderer, struct error *err);
 
-// The same for views with light paths. Once, after that has succeeded.
+// The same for views with light paths, after that has succeeded.
 bool renderer_prepare_light_stand_in(struct renderer *renderer, struct error *err);
 
 struct renderer_info {

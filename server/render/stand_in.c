@@ -56,7 +56,7 @@ bool renderer_prepare_stand_in(struct renderer *renderer, struct error *err)
 {
     if (!renderer_enter(renderer, NULL, 0, err))
         return false;
-    bool ok = prepare(renderer, err);
+    bool ok = renderer->stand_in || prepare(renderer, err);
     renderer_leave(renderer);
     return ok;
 }
@@ -66,8 +66,9 @@ bool renderer_prepare_light_stand_in(struct renderer *renderer, struct error *er
     if (!renderer_enter(renderer, NULL, 0, err))
         return false;
     struct stand_in *stand_in = renderer->stand_in;
-    stand_in->with_light_paths =
-        kernels_acquire(renderer, general_with_light_paths(), (struct stage_listener){0}, err);
+    if (!stand_in->with_light_paths)
+        stand_in->with_light_paths =
+            kernels_acquire(renderer, general_with_light_paths(), (struct stage_listener){0}, err);
     bool ok = stand_in->with_light_paths != NULL;
     renderer_leave(renderer);
     return ok;

@@ -28,7 +28,8 @@ static struct frame picture_of(struct shot *shot)
 TEST(a_live_view_does_not_wait_for_its_kernels)
 {
     struct error err;
-    expect_ok(renderer_prepare_stand_in(rig_renderer(), &err), &err);
+    for (int hub = 0; hub < 2; hub++) // as in `pathcast bench`
+        expect_ok(renderer_prepare_stand_in(rig_renderer(), &err), &err);
     rig_open("{'nodes': [{'shape': 'sphere'}], 'materials': [{" LAMBERT(0.8, 0.5, 0.2) "}]}");
     rig_patch("{'floor': {'mode': 'solid'}, 'camera': {'position': [0, 2, 5]}}");
     struct gate *gate = catalog_compile_gate(rig_renderer()->catalog);
