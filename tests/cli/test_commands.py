@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-COMMANDS = ["serve", "render", "export", "inspect", "check", "bench", "schema"]
+COMMANDS = ["serve", "render", "export", "inspect", "check", "token", "bench", "schema"]
 SCHEMA_TEXT = (ROOT / "protocol/view.schema.json").read_text()
 
 

@@ -11,6 +11,7 @@ from calls import expect_error, send
 from harness import PATIENCE_S, SIZE, UPGRADE, Server, bearer, token, validator
 from rooms import REMOTE, Member, Room, answer, model
 from websockets.exceptions import ConnectionClosed
+from websockets.frames import Frame, Opcode
 from websockets.sync.client import connect
 
 OTHER = "zweiter Rumpf"
@@ -238,9 +239,11 @@ def test_a_request_past_the_rate_is_refused_and_a_flood_is_cut_off(strict, visit
     assert "1 requests a second" in refusals[0]["message"]
 
     padded = json.dumps({"type": "stream", "stream": {}}).ljust(255 << 10)
-    with pytest.raises(ConnectionClosed):
+    # Past the library, which would drop what it has not yet read once a write fails.
+    frame = Frame(Opcode.TEXT, padded.encode()).serialize(mask=True)
+    with pytest.raises(OSError):
         for _ in range(10000):
-            client.socket.send(padded)
+            client.socket.socket.sendall(frame)
     assert "1000 messages or KiB a second" in client.reply()["message"]
     client.is_closed(1008)
 
