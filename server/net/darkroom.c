@@ -5,7 +5,7 @@
 // More than there are cores, so that a small picture never queues behind large ones.
 enum { WORKER_LIMIT = 64 };
 // How far past its limit slow readers may hold the album.
-static const uint64_t unsent_limit_bytes = (uint64_t)1 << 30;
+enum { UNSENT_PER_CACHED = 4 };
 
 enum job_stage { JOB_RENDERING, JOB_ENCODING, JOB_CANCELLED };
 
@@ -123,6 +123,7 @@ static struct darkroom_job *begin_job(struct darkroom *darkroom,
                                       struct error *err)
 {
     struct cache_usage usage = album_usage(darkroom->album);
+    uint64_t unsent_limit_bytes = UNSENT_PER_CACHED * (uint64_t)usage.limit_bytes;
     if (usage.held_bytes > usage.limit_bytes + unsent_limit_bytes) {
         error_set(err, ERROR_BUSY, "over %d MiB of stills are still being downloaded",
                   (int)(unsent_limit_bytes >> 20));

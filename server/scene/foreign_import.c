@@ -3,10 +3,15 @@
 #include <assimp/cimport.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
+#include <ctype.h>
+#include <search.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "scene/foreign.h"
+
+// assimp searches the whole list of an OBJ's materials for each one that it meets.
+enum { OBJ_MATERIAL_LIMIT = 8192 };
 
 struct access {
     struct foreign *foreign;
@@ -14,6 +19,9 @@ struct access {
     struct bytes contents;
     bool lacks_file;
     struct error lack;
+    void *material_names; // a tree of places in the files
+    uint32_t material_count;
+    bool has_too_many;
 };
 
 struct reader {
@@ -40,6 +48,29 @@ bool foreign_find_file(struct foreign *foreign, const char *name, struct bytes *
     return gltf_files_resolve(&foreign->files, name, contents, err)
            || gltf_files_resolve(&foreign->files, last_part(name), contents, &unused)
            || gltf_files_resolve(&foreign->files, nested, contents, &unused);
+}
+
+static int compare_lines(const void *a, const void *b)
+{
+    size_t length = strcspn(a, "\r\n"), other = strcspn(b, "\r\n");
+    return length == other ? memcmp(a, b, length) : length < other ? -1 : 1;
+}
+
+// False once the OBJ and its libraries have too many different names after such keywords.
+static bool count_materials(struct access *access, struct bytes file, const char *keyword)
+{
+    const char *at = access->foreign->format == FOREIGN_OBJ ? (const char *)file.data : "";
+    while (!access->has_too_many && (at = strstr(at, keyword))) {
+        at += strlen(keyword);
+        if (!isblank((uint8_t)*at))
+            continue;
+        at += strspn(at, " \t");
+        if (!tfind(at, &access->material_names, compare_lines))
+            access->material_count += tsearch(at, &access->material_names, compare_lines) != NULL;
+        access->has_too_many = access->material_count > OBJ_MATERIAL_LIMIT;
+        at += strcspn(at, "\r\n");
+    }
+    return !access->has_too_many;
 }
 
 static size_t read_items(struct aiFile *file, char *out, size_t size, size_t count)
@@ -86,7 +117,8 @@ static bool find_companion(struct access *access, const char *name, struct bytes
         return false;
     *contents = foreign_skip_mark(*contents);
     return contents->size > 0
-           || foreign_omit(access->foreign, "A library of materials is empty.", &err);
+               ? count_materials(access, *contents, "newmtl")
+               : foreign_omit(access->foreign, "A library of materials is empty.", &err);
 }
 
 static struct aiFile *open_file(struct aiFileIO *io, const char *name, const char *mode)
@@ -131,10 +163,15 @@ bool foreign_import(struct foreign *foreign, const char *name, struct bytes file
     struct aiFileIO io = {open_file, close_file, (aiUserData)&access};
     struct aiPropertyStore *options = aiCreatePropertyStore();
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
-    foreign->scene =
-        aiImportFileExWithProperties(name, aiProcess_ValidateDataStructure, &io, options);
+    if (count_materials(&access, file, "usemtl"))
+        foreign->scene =
+            aiImportFileExWithProperties(name, aiProcess_ValidateDataStructure, &io, options);
     bool ok = foreign->scene || fail(err, "%s", aiGetErrorString());
     aiReleasePropertyStore(options);
+    tdestroy(access.material_names, memory_keep);
+    if (access.has_too_many)
+        return fail_as(err, ERROR_LIMIT, "it has more materials than an OBJ's limit of %d",
+                       OBJ_MATERIAL_LIMIT);
     if (access.lacks_file)
         *err = access.lack;
     return ok && !access.lacks_file && triangulate(foreign, err);

@@ -81,6 +81,19 @@ def put(server, path, body):
     assert response.status == 200, response.body
 
 
+@pytest.mark.parametrize("server", [{"still-memory": 1, "samples": 1}], indirect=True)
+def test_stills_that_are_being_downloaded(server):
+    def path(fov):
+        return still_path({"scene": "first", "camera": {"fov": fov}}, "exr", size="1024x1024")
+
+    with contextlib.ExitStack() as stack:
+        stalled = dial(stack, server, head("GET", path(20), operator(server)))
+        assert stalled.recv(12) == b"HTTP/1.1 200"
+        response = send(server, "GET", path(21), None, operator(server))
+        expect_error(response, 503, "over 4 MiB of stills")
+    eventually(lambda: send(server, "GET", path(21), None, operator(server)).status == 200)
+
+
 # ---- Crowds ----
 
 
@@ -223,15 +236,16 @@ def test_a_models_list(server, key):
     expect_error(response, 413, "has 4194305 items; the limit is 4194304")
 
 
-def test_the_materials_of_an_obj(server):
-    faces = "".join(f"usemtl {number}\nf 1 2 3\n" for number in range(65_537))
-    names = "".join(f"newmtl {number}\n" for number in range(65_537))
+@pytest.mark.parametrize(("used", "listed"), [(8193, 1), (1, 8193)])
+def test_the_materials_of_an_obj(server, used, listed):
+    faces = "".join(f"usemtl {number}\nf 1 2 3\n" for number in range(used))
+    names = "".join(f"newmtl {number}\n" for number in range(listed))
     files = {"a.obj": "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\n" + faces, "a.mtl": names}
     with zipfile.ZipFile(file := io.BytesIO(), "w") as zipped:
         for name, contents in files.items():
             zipped.writestr(name, contents)
     response = send(server, "PUT", "/v1/scenes/many", file.getvalue(), operator(server))
-    expect_error(response, 413, "65537 materials; the limit is 65536")
+    expect_error(response, 413, "more materials than an OBJ's limit of 8192")
 
 
 def test_the_names_of_a_models_files(server, tmp_path):
