@@ -157,7 +157,7 @@ static bool take_claims(struct access_grant *grant, const struct jwt *jwt, const
     const char *holder = subject ? subject->valuestring : token;
     grant->client.token =
         hash_number(hash_bytes((struct bytes){(uint8_t *)holder, strlen(holder)})) | 1;
-    grant->client.quotas = grant->manages ? NULL : grant->context.quotas;
+    grant->client.quotas = access_manages(grant) ? NULL : grant->context.quotas;
     grant->proof = PROOF_TOKEN;
     grant->expires_s = jwt->expires_s;
     grant->context.key = jwt->key;

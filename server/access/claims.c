@@ -48,14 +48,11 @@ const char *access_power_name(enum power power)
 
 struct access_grant access_grant_of_role(enum access_role role)
 {
-    return (struct access_grant){RIGHTS_ALL,
-                                 .manages = role == ACCESS_OPERATOR,
-                                 .powers = POWERS_OF_ROLE[role],
-                                 .role = role,
-                                 .side_limit = role == ACCESS_SHOPPER ? SHOPPER_SIDE_LIMIT : 0,
-                                 .scenes = {"*"},
-                                 .assets = {"*"},
-                                 .proof = PROOF_TOKEN};
+    return (struct access_grant){
+        RIGHTS_ALL,          .powers = POWERS_OF_ROLE[role],
+        .role = role,        .side_limit = role == ACCESS_SHOPPER ? SHOPPER_SIDE_LIMIT : 0,
+        .scenes = {"*"},     .assets = {"*"},
+        .proof = PROOF_TOKEN};
 }
 
 // ---- Reading ----
@@ -119,7 +116,6 @@ static bool read_rights(struct access_grant *grant, const cJSON *claim, struct e
         *(removes ? &removed : &added) |= 1u << bit;
     }
     grant->powers = (grant->powers | added) & ~removed;
-    grant->manages = grant->powers & POWER_MANAGE;
     return true;
 }
 

@@ -52,7 +52,6 @@ bool access_names_add(struct access_names *names, const char *name, struct error
 // Zero may do nothing.
 struct access_grant {
     uint32_t rights; // bits of enum view_right
-    bool manages;    // the same as POWER_MANAGE
     uint32_t powers; // bits of enum power
     enum access_role role;
     uint32_t side_limit; // of a picture, in pixels; 0 for the server's own
@@ -76,6 +75,11 @@ struct access_grant {
         char origin[ACCESS_ORIGIN_BYTES]; // of the page, by Origin or else by Referer; or empty
     } context;
 };
+
+static inline bool access_manages(const struct access_grant *grant)
+{
+    return grant->powers & POWER_MANAGE;
+}
 
 // All that the role may do, with every scene and asset.
 struct access_grant access_grant_of_role(enum access_role role);

@@ -38,7 +38,7 @@ static bool read_public(struct access_settings *settings, struct error *err)
     return claims && access_check_claims(claims, err)
            && access_add_claim(claims, "scenes", &settings->public_scenes, err)
            && access_read_claims(&grant, claims, err) && check_paths(&grant, err)
-           && (!grant.manages || fail(err, "the right \"manage\" cannot be public"))
+           && (!access_manages(&grant) || fail(err, "the right \"manage\" cannot be public"))
            && (*grant.scenes.text || fail(err, "no scene is named"));
 }
 

@@ -14,7 +14,7 @@ bool export_post(struct call *call)
     bool ok = query_read(&query, call)
               && offer_patch(&offer, NULL, query.view,
                              (struct offer_terms){catalog, query.size, call->grant.rights,
-                                                  .is_visitor = !call->grant.manages,
+                                                  .is_visitor = !access_manages(&call->grant),
                                                   .grant = &call->grant},
                              &change, &call->err)
               && export_glb(&file, catalog, &offer.shown, query.size, &call->err);

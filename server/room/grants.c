@@ -53,7 +53,6 @@ bool grant_of_room(struct access_grant *grant, const struct room *room, const cJ
     if (!grant_of_maker(grant, head, err))
         return false;
     grant->powers &= MEMBER_POWERS & ~(flag_in(head, "trusted") ? 0 : FILE_POWERS);
-    grant->manages = false;
     grant->role = grant->role == ACCESS_SHOPPER ? ACCESS_SHOPPER : ACCESS_DESIGNER;
     grant->proof = PROOF_MEMBER;
     grant->scenes = grant->rooms = (struct access_names){0};

@@ -18,7 +18,7 @@ static bool draft_room(struct change *change, const struct access_grant *maker)
     cJSON *claims = head ? access_write_claims(maker, err) : NULL;
     return claims && json_put(head, "claims", claims, err)
            && put_whole(head, "rights", maker->rights, err)
-           && put_flag(head, "trusted", maker->manages, err)
+           && put_flag(head, "trusted", access_manages(maker), err)
            && put_flag(head, "isStrangers", maker->proof == PROOF_NONE, err)
            && put_text(head, "maker", census_maker(maker).text, err)
            && put_whole(head, "made", time_now_ms(), err)
@@ -43,7 +43,7 @@ cJSON *rooms_make(struct rooms *rooms, struct access_grant maker, const cJSON *r
     bool ok = is_counted && draft_room(&change, &maker);
     const cJSON *head = change_peek(&change, RECORD_HEAD, 0);
     pthread_mutex_lock(&rooms->making);
-    ok = change_end(&change, ok && (maker.manages || census_make_space(rooms, head, err)));
+    ok = change_end(&change, ok && (access_manages(&maker) || census_make_space(rooms, head, err)));
     pthread_mutex_unlock(&rooms->making);
     if (is_counted && !ok)
         quota_return(&maker.client, QUOTA_ROOMS, 1);
@@ -113,8 +113,8 @@ static bool identify(struct visit *visit, struct room_caller caller, struct erro
         return room_fail_to_find(err);
     if (!caller.secret) {
         const char *role = access_room_role(&caller.grant, visit->room->id.text);
-        visit->role = caller.grant.manages ? ROLE_OWNER : role_named(role);
-        return caller.grant.manages || role
+        visit->role = access_manages(&caller.grant) ? ROLE_OWNER : role_named(role);
+        return access_manages(&caller.grant) || role
                || access_refuse(&caller.grant, err,
                                 "use this room without a secret in the header Pathcast-Member");
     }
