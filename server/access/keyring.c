@@ -13,6 +13,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory_stream.h"
+#include "store/folder.h"
 #include "store/hash.h"
 
 enum { FILE_LIMIT_BYTES = 64 << 10, NEW_ID_DIGITS = 8 };
@@ -205,15 +206,6 @@ static bool rewrite(const char *path, const char *old, const char *retired, int 
     return ok;
 }
 
-static void make_folders(const char *path)
-{
-    char folder[PATH_MAX];
-    for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
-        mkdir(folder, S_IRWXU);
-    }
-}
-
 // The folder's lock keeps two processes from each making a first key, or losing the other's change.
 static bool change(struct keyring *keyring, bool only_if_missing, const char *retired,
                    struct error *err)
@@ -250,7 +242,9 @@ bool keyring_retire(struct keyring *keyring, const char *id, struct error *err)
 
 static bool make_first(struct keyring *keyring, struct error *err)
 {
-    make_folders(keyring->path);
+    char copy[PATH_MAX];
+    stpcpy(copy, keyring->path);
+    folder_create(dirname(copy)); // if it fails, writing says why
     if (!change(keyring, true, NULL, err))
         return false;
     log_info("keys.made", "made a key in %s", keyring->path);
