@@ -25,6 +25,10 @@ struct bytes memory_copy(const void *data, size_t size);
 #define allocate(pointer, count, err)                                                              \
     (((pointer) = memory_allocate((count), sizeof *(pointer), (err))) != NULL)
 
+// The array with room for `count` items, moved if it had to grow. On failure it is NULL, and the
+// array is as it was. `count` is not 0.
+void *memory_reserve(void *items, size_t *capacity, size_t count, size_t size, struct error *err);
+
 // Frees nothing: for a tree that borrows its keys.
 static inline void memory_keep(void *object __attribute__((unused)))
 {

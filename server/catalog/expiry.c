@@ -47,14 +47,11 @@ static bool suspect_if_unused(struct sweep *sweep, const struct store_item *item
 {
     if (item->used + STORE_HOUR_S > sweep->used_before)
         return true;
-    if (sweep->count == sweep->capacity) {
-        size_t capacity = 2 * sweep->capacity + BATCH_COUNT;
-        struct suspect *grown = reallocarray(sweep->suspects, capacity, sizeof *grown);
-        if (!grown)
-            return fail_as(err, ERROR_INTERNAL, "out of memory");
-        sweep->suspects = grown;
-        sweep->capacity = capacity;
-    }
+    struct suspect *grown =
+        memory_reserve(sweep->suspects, &sweep->capacity, sweep->count + 1, sizeof *grown, err);
+    if (!grown)
+        return false;
+    sweep->suspects = grown;
     struct suspect *suspect = &sweep->suspects[sweep->count++];
     memcpy(suspect->name, sweep->last_key, NAME_BYTES);
     suspect->is_mentioned = false;

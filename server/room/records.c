@@ -52,14 +52,13 @@ const struct record *records_find(const struct records *records, uint64_t key)
 
 bool records_reserve(struct records *records, size_t more, struct error *err)
 {
-    if (records->count + more <= records->capacity)
+    if (more == 0)
         return true;
-    size_t capacity = 2 * records->count + more;
-    struct record *items = reallocarray(records->items, capacity, sizeof *items);
+    struct record *items = memory_reserve(records->items, &records->capacity, records->count + more,
+                                          sizeof *items, err);
     if (!items)
-        return fail_as(err, ERROR_INTERNAL, "out of memory");
+        return false;
     records->items = items;
-    records->capacity = capacity;
     return true;
 }
 
